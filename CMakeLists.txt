@@ -1,0 +1,88 @@
+cmake_minimum_required(VERSION 3.25)
+project(gr-gpudsp VERSION 0.1.0 LANGUAGES C CXX)
+
+option(GPUDSP_CUDA "Build the GPU paths if nvcc is found" ON)
+option(GPUDSP_TESTS "Build the tests" ON)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_INSTALL_LIBDIR lib CACHE PATH "Libraries, under the prefix")
+include(GNUInstallDirs)
+include(CheckLanguage)
+include(cmake/PythonAbi.cmake)
+
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+foreach(language CXX CUDA)
+  set(CMAKE_${language}_STANDARD 17)
+  set(CMAKE_${language}_STANDARD_REQUIRED ON)
+  set(CMAKE_${language}_EXTENSIONS OFF)
+  set(CMAKE_${language}_VISIBILITY_PRESET hidden)
+endforeach()
+add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra>")
+
+set(GPUDSP_HAVE_CUDA OFF)
+if(GPUDSP_CUDA)
+  check_language(CUDA)
+endif()
+if(GPUDSP_CUDA AND CMAKE_CUDA_COMPILER)
+  # Machine code for Hopper; the driver compiles the Turing PTX for any other GPU at first use.
+  if(NOT DEFINED ENV{CUDAARCHS})
+    set(CMAKE_CUDA_ARCHITECTURES "75-virtual;90-real" CACHE STRING "GPUs to compile for")
+  endif()
+  enable_language(CUDA)
+  if(CMAKE_CUDA_COMPILER_VERSION VERSION_LESS 12)
+    message(FATAL_ERROR "nvcc is ${CMAKE_CUDA_COMPILER_VERSION}, and CUDA 12 or later is needed. "
+                        "Install it, or pass -DGPUDSP_CUDA=OFF for the CPU paths alone.")
+  endif()
+  find_package(CUDAToolkit REQUIRED)
+  set(GPUDSP_HAVE_CUDA ON)
+  message(STATUS "gr-gpudsp: building the CPU and GPU paths, with CUDA ${CUDAToolkit_VERSION}")
+else()
+  message(NOTICE "gr-gpudsp: nvcc was not found or is switched off; building the CPU paths only")
+endif()
+
+# The Python that imports GNU Radio need not be the first on PATH.
+if(NOT Python3_EXECUTABLE)
+  function(gpudsp_imports_gnuradio accepted candidate)
+    execute_process(COMMAND ${candidate} -c "import gnuradio.gr" RESULT_VARIABLE failed
+                    OUTPUT_QUIET ERROR_QUIET)
+    if(failed)
+      set(${accepted} FALSE PARENT_SCOPE)
+    endif()
+  endfunction()
+  find_program(Python3_EXECUTABLE python3 VALIDATOR gpudsp_imports_gnuradio REQUIRED)
+endif()
+find_package(Python3 REQUIRED COMPONENTS Interpreter Development.Module)
+find_package(pybind11 CONFIG REQUIRED)
+gpudsp_check_python_abi()
+
+set(ENABLE_PYTHON OFF CACHE BOOL "GNU Radio's binding generator, which is not used")
+set(ENABLE_TESTING OFF CACHE BOOL "GNU Radio's test support, which is not used")
+find_package(Gnuradio 3.10 REQUIRED)
+find_package(HDF5 REQUIRED COMPONENTS C)
+find_package(nlohmann_json REQUIRED)
+find_package(fmt REQUIRED)
+find_package(TBB REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(FFTW REQUIRED IMPORTED_TARGET fftw3f fftw3)
+find_library(FFTW_FLOAT_THREADS fftw3f_threads HINTS ${FFTW_LIBRARY_DIRS} REQUIRED)
+find_library(FFTW_DOUBLE_THREADS fftw3_threads HINTS ${FFTW_LIBRARY_DIRS} REQUIRED)
+
+set(GPUDSP_PYTHON_DIR
+    "lib/python${Python3_VERSION_MAJOR}.${Python3_VERSION_MINOR}/dist-packages"
+    CACHE STRING "Python packages, under the prefix")
+
+add_subdirectory(lib)
+add_subdirectory(python/gpudsp)
+add_subdirectory(apps)
+
+install(DIRECTORY include/ TYPE INCLUDE)
+install(DIRECTORY grc/ DESTINATION ${CMAKE_INSTALL_DATADIR}/gnuradio/grc/blocks)
+install(DIRECTORY examples DESTINATION ${CMAKE_INSTALL_DATADIR}/gpudsp)
+
+if(GPUDSP_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,47 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include <gnuradio/gpudsp/block.h>
+
+namespace gr::gpudsp {
+
+/*!
+ * \brief Writes one SIGPROC filterbank file for each trial DM.
+ *
+ * Files are named `PREFIX_cDM012.44_P000.fil`, with more decimals where DMs would share a name.
+ * The header comes from the stream's tags. Beside each file, `NAME.json` holds the DM, the scales
+ * and any gaps. Channels missing from an evenly spaced band, and spectra missing from a gap of up
+ * to ten minutes, are filled with the value of a dead channel.
+ *
+ * A file is `NAME.part` until the input has ended and nothing has failed. A live capture has no
+ * end, so it gets its name from close(), or when the block is destroyed.
+ */
+class GPUDSP_API filterbank_sink : virtual public gpudsp::block
+{
+public:
+    using sptr = std::shared_ptr<filterbank_sink>;
+
+    /*!
+     * \param format `ru8`, `ru16` or `rf32`, as [DM][product][channel]
+     * \param prefix the path up to `_cDM`; its folder must exist
+     * \param part the number after `_P`; -1 takes it from the tags
+     * \param overwrite whether existing files may be replaced, finished or not
+     * \param write_refdm puts the DM in the header, where PRESTO before 2022 refuses it
+     * \param side_files whether to write `NAME.json`
+     */
+    static sptr make(const stream_format& format,
+                     const std::string& prefix,
+                     int part = -1,
+                     bool overwrite = false,
+                     bool write_refdm = false,
+                     bool side_files = true);
+
+    //! Gives the files their final names, unless the run failed. Stop the flowgraph first.
+    virtual void close() = 0;
+    //! The final names, once the first spectrum has arrived.
+    virtual std::vector<std::string> paths() const = 0;
+    //! Spectra in each file so far.
+    virtual std::int64_t spectra() const = 0;
+};
+
+} // namespace gr::gpudsp

@@ -1,0 +1,32 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include <gnuradio/gpudsp/api.h>
+#include <gnuradio/gpudsp/stream_description.h>
+#include <gnuradio/gpudsp/stream_format.h>
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace gr::gpudsp {
+
+//! What a file holds.
+struct GPUDSP_API recording {
+    std::string kind; //!< "lofar" or "filterbank"
+    stream_format format;
+    stream_description description;
+    std::int64_t samples = 0;     //!< items in the whole recording
+    int bits = 0;                 //!< in one stored value
+    std::int64_t data_offset = 0; //!< bytes before the first sample
+    //! Faults that do not stand in the way of describing it, such as a cut data file.
+    std::vector<std::string> warnings;
+};
+
+/*!
+ * \brief Reads the headers of a LOFAR `.h5` or SIGPROC filterbank file, known by its content.
+ * \throws std::runtime_error naming the file and what is wrong with it
+ */
+GPUDSP_API recording describe(const std::string& path);
+
+} // namespace gr::gpudsp

@@ -1,0 +1,47 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include <gnuradio/gpudsp/block.h>
+
+namespace gr::gpudsp {
+
+/*!
+ * \brief Scales float spectra to the 8 or 16 bits of a filterbank file.
+ *
+ * Each float of an item has its own mean and sigma. An 8-bit value is
+ * floor(32 (z - mean) / sigma + 96), clipped to 0..255, and a 16-bit value is
+ * floor(8192 (z - mean) / sigma + 24576), clipped to 0..65535. At 32 bits values pass unchanged.
+ *
+ * A dead channel (sigma 0) and a value that is not a number give 96, or 24576. The scales travel
+ * in `gpudsp_scales` tags, which the filterbank sink saves.
+ */
+class GPUDSP_API requantiser : virtual public gpudsp::block
+{
+public:
+    using sptr = std::shared_ptr<requantiser>;
+
+    static constexpr int default_interval = 4096;
+    static constexpr std::uint64_t default_memory_limit = std::uint64_t{ 256 } << 20;
+
+    /*!
+     * \param format real floats
+     * \param bits 8, 16 or 32
+     * \param scaling "frozen" keeps each channel's scale from the first interval in which it is
+     *        alive; "running" scales each interval by its own; "none" takes the input to have
+     *        mean 0 and sigma 1 already
+     * \param interval spectra to measure over. They are held back until they are measured. A
+     *        shorter last interval keeps the scales before it.
+     * \param memory_limit bytes on a GPU for the held spectra; the rest wait in host memory
+     * \param device "auto", "cpu", "cuda" or "cuda:N"
+     */
+    static sptr make(const stream_format& format,
+                     int bits = 8,
+                     const std::string& scaling = "frozen",
+                     int interval = default_interval,
+                     std::uint64_t memory_limit = default_memory_limit,
+                     const std::string& device = "auto");
+
+    virtual stream_format output_format() const = 0;
+};
+
+} // namespace gr::gpudsp

@@ -1,0 +1,42 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include <gnuradio/gpudsp/api.h>
+#include <gnuradio/gpudsp/timestamp.h>
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace gr::gpudsp {
+
+/*!
+ * \brief What a stream's samples mean. It travels as tags, and each block rewrites it.
+ *
+ * What is not known is zero or empty.
+ */
+struct GPUDSP_API stream_description {
+    double sample_rate = 0;          //!< items a second
+    std::vector<double> frequencies; //!< sky frequency of each channel's centre, in Hz
+    double channel_width = 0;        //!< Hz
+    bool lower_sideband = false;     //!< sky frequency falls as baseband frequency rises
+    std::optional<timestamp> start_time;
+
+    std::string source_name;
+    std::optional<double> right_ascension; //!< J2000, degrees
+    std::optional<double> declination;     //!< J2000, degrees
+    std::string telescope;
+    std::string origin; //!< the file that the samples came from
+    int part = 0;       //!< which part of the observation's band this is
+
+    std::string product = "voltages"; //!< "voltages", "I", "IQUV" or "coherence"
+    std::vector<double> dms;          //!< the DM already removed from each trial, in pc/cm^3
+    std::int64_t fft_size = 0;        //!< the dedisperser's
+    std::int64_t overlap = 0;         //!< the dedisperser's
+
+    //! Half way between the lowest and the highest channel, in Hz.
+    double center_frequency() const;
+};
+
+} // namespace gr::gpudsp

@@ -1,0 +1,54 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "compute/cuda_fft.h"
+
+#include "compute/cuda_queue.h"
+
+#include <fmt/format.h>
+
+#include <stdexcept>
+
+namespace gr::gpudsp::compute {
+namespace {
+
+void check_cufft(cufftResult status, const char* doing)
+{
+    if (status == CUFFT_ALLOC_FAILED) {
+        check(cudaErrorMemoryAllocation, doing);
+    }
+    if (status != CUFFT_SUCCESS) {
+        throw std::runtime_error(
+            fmt::format("cuFFT failed with status {} while {}", static_cast<int>(status), doing));
+    }
+}
+
+} // namespace
+
+cuda_fft::plan::plan() { check_cufft(cufftCreate(&handle), "creating an FFT plan"); }
+
+cuda_fft::cuda_fft(queue& on, std::size_t length) : d_length(length)
+{
+    std::size_t work_bytes = 0;
+    check_cufft(cufftSetAutoAllocation(d_plan.handle, 0), "planning an FFT");
+    check_cufft(cufftMakePlan1d(d_plan.handle,
+                                static_cast<int>(length),
+                                CUFFT_C2C,
+                                static_cast<int>(gpu_fft_batch(length)),
+                                &work_bytes),
+                "planning an FFT");
+    if (work_bytes > 0) {
+        d_work_area = on.allocate(work_bytes, "an FFT's work area");
+        check_cufft(cufftSetWorkArea(d_plan.handle, d_work_area.data()), "planning an FFT");
+    }
+    check_cufft(cufftSetStream(d_plan.handle, stream_of(on)), "planning an FFT");
+}
+
+void cuda_fft::run(float2* data, std::size_t count, direction way) const
+{
+    const int sign = way == direction::forward ? CUFFT_FORWARD : CUFFT_INVERSE;
+    for (std::size_t first = 0; first < count; first += gpu_fft_batch(d_length)) {
+        float2* batch = data + first * d_length;
+        check_cufft(cufftExecC2C(d_plan.handle, batch, batch, sign), "running an FFT");
+    }
+}
+
+} // namespace gr::gpudsp::compute

@@ -1,0 +1,83 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "compute/queue.h"
+
+#include "compute/gpu.h"
+#include "compute/parallel.h"
+
+#include <fmt/format.h>
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <cmath>
+#include <cstdlib>
+#include <cstring>
+#include <stdexcept>
+
+namespace gr::gpudsp::compute {
+namespace {
+
+class cpu_queue : public queue
+{
+public:
+    cpu_queue() : queue({}) {}
+
+    void select() override {}
+    void wait() override {}
+
+    buffer allocate(std::size_t bytes, const char* purpose) override
+    {
+        return allocate_on_host(bytes, purpose);
+    }
+
+    std::size_t free_memory() override
+    {
+        // All of it: most of what is not free is cache that the kernel gives back.
+        return static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
+    }
+
+    void copy(void* to, const void* from, std::size_t bytes) override
+    {
+        parallel_ranges(bytes, std::size_t{ 1 } << 20, [&](std::size_t first, std::size_t count) {
+            std::memcpy(static_cast<char*>(to) + first, static_cast<const char*>(from) + first, count);
+        });
+    }
+
+    void zero(void* start, std::size_t bytes) override { std::memset(start, 0, bytes); }
+};
+
+} // namespace
+
+std::unique_ptr<queue> make_queue(const device& where, priority rank)
+{
+    if (where.is_gpu()) {
+        return make_gpu_queue(where.gpu, rank);
+    }
+    return std::make_unique<cpu_queue>();
+}
+
+buffer allocate_on_host(std::size_t bytes, const char* purpose)
+{
+    constexpr std::size_t huge_page = std::size_t{ 2 } << 20;
+    const bool large = bytes >= 2 * huge_page;
+    void* memory = nullptr;
+    if (posix_memalign(&memory, large ? huge_page : 64, bytes) != 0) {
+        throw std::runtime_error(fmt::format(
+            "there is too little host memory for {} ({}); close other programs or make the job smaller",
+            purpose,
+            in_words(bytes)));
+    }
+    if (large) {
+        madvise(memory, bytes, MADV_HUGEPAGE); // only advice: a refusal changes nothing
+    }
+    return { memory, std::free, bytes };
+}
+
+std::string in_words(std::size_t bytes)
+{
+    const double mebibytes = static_cast<double>(bytes) / (1 << 20);
+    return mebibytes > 1024 ? fmt::format("{:.1f} GiB", std::ceil(mebibytes / 102.4) / 10)
+                            : fmt::format("{:.0f} MiB", std::ceil(mebibytes));
+}
+
+} // namespace gr::gpudsp::compute

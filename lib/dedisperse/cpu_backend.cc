@@ -1,0 +1,192 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "compute/arithmetic.h"
+#include "compute/cpu_fft.h"
+#include "compute/parallel.h"
+#include "dedisperse/cpu_loops.h"
+#include "dedisperse/frame_reader.h"
+
+#include <volk/volk.h>
+
+#include <algorithm>
+
+namespace gr::gpudsp::dedisperse {
+namespace {
+
+using complex = std::complex<float>;
+
+//! Room for `points`, which the calling thread keeps between calls.
+complex* thread_scratch(std::size_t points)
+{
+    thread_local compute::buffer scratch;
+    if (scratch.bytes() < points * sizeof(complex)) {
+        scratch = compute::allocate_on_host(points * sizeof(complex), "a thread's FFT");
+    }
+    return scratch.data<complex>();
+}
+
+float* floats(complex* values) { return reinterpret_cast<float*>(values); }
+
+//! Keeps arrays that follow one another aligned.
+std::size_t padded(int points) { return compute::round_up<std::size_t>(points, 8); }
+
+class cpu_backend : public backend
+{
+public:
+    cpu_backend(const plan& job, const workspace& cut)
+        : d_job(job),
+          d_cut(cut),
+          d_layout(layout_of(job.settings.product, job.output)),
+          d_forward(job.fft_size, compute::direction::forward),
+          d_inverse(job.bins, compute::direction::inverse),
+          d_spectra(compute::allocate_on_host(
+              cut.spectrum_points(job) / job.fft_size * padded(job.fft_size) * sizeof(complex),
+              "the spectra"))
+    {
+    }
+
+    void transform(const history_view& input, const piece& work) override
+    {
+        const frame_reader reader(d_job, input, work.first_frame);
+        const int channels = d_job.settings.channels;
+        const int trials = d_job.output.trials;
+        for (int first = 0; first < d_job.subbands; first += d_cut.subbands) {
+            const int subbands = std::min(d_cut.subbands, d_job.subbands - first);
+            for_each(work.frames, subbands, [&](int frame, int subband) {
+                samples::with_values(d_job.settings.input.encoding, input.items, [&](auto items) {
+                    forward(reader, items, frame, first + subband);
+                });
+            });
+            // With few channels and trials, the frames are shared out as well. Moments are not
+            // shared, since their tasks would add to one place.
+            const int tasks = subbands * channels * trials;
+            const int shares = work.moments != nullptr
+                                   ? 1
+                                   : std::clamp(4 * compute::thread_count() / tasks, 1, work.frames);
+            for_each(tasks, shares, [&](int task, int share) {
+                inverse(work, task % trials, first * channels + task / trials, share, shares);
+            });
+        }
+    }
+
+    void gather(const gathering& work) override
+    {
+        // Tiles that fit the first-level cache, since this is a transposition.
+        constexpr std::size_t tile = 64;
+        const std::size_t across = compute::divide_up(work.series, tile);
+        const auto rows = static_cast<std::size_t>(work.all_rows());
+        const std::size_t tall = tile * std::max<std::size_t>(1, 4 * tile / work.series);
+        compute::parallel_for(across * compute::divide_up(rows, tall), [&](std::size_t task) {
+            const std::size_t left = task % across * tile;
+            const std::size_t right = std::min(left + tile, work.series);
+            const auto top = static_cast<std::int64_t>(task / across * tall);
+            const auto bottom = static_cast<std::int64_t>(std::min(top + tall, rows));
+            const gathering local = work;
+            for (std::size_t strip = left; strip < right; strip += 16) {
+                for (std::int64_t row = top; row < bottom; ++row) {
+                    for (std::size_t series = strip; series < std::min(strip + 16, right); ++series) {
+                        local.store(series, row, local.total(series, row, 0, 1));
+                    }
+                }
+            }
+        });
+    }
+
+private:
+    template <typename Task>
+    static void for_each(int outer, int inner, const Task& task)
+    {
+        compute::parallel_for(static_cast<std::size_t>(outer) * inner, [&](std::size_t index) {
+            task(static_cast<int>(index / inner), static_cast<int>(index % inner));
+        });
+    }
+
+    complex* spectrum(int subband, int frame, int polarisation) const
+    {
+        const std::size_t index = static_cast<std::size_t>(subband % d_cut.subbands) * d_cut.frames;
+        return d_spectra.data<complex>() +
+               ((index + frame) * d_job.polarisations + polarisation) * padded(d_job.fft_size);
+    }
+
+    template <typename Value>
+    void forward(const frame_reader& reader, const Value* items, int frame, int subband) const
+    {
+        const std::size_t stride = padded(d_job.fft_size);
+        const int polarisations = d_job.polarisations;
+        complex* unpacked = thread_scratch(polarisations * stride);
+        const frame_reader local = reader;
+        for (int sample = 0, size = d_job.fft_size; sample < size; ++sample) {
+            for (int p = 0; p < polarisations; ++p) {
+                unpacked[p * stride + sample] = local.read<complex>(items, frame, sample, subband, p);
+            }
+        }
+        for (int p = 0; p < polarisations; ++p) {
+            d_forward.run(unpacked + p * stride, spectrum(subband, frame, p));
+        }
+    }
+
+    //! Does every `shares`th frame of one trial and channel. `channel` counts across subbands.
+    void inverse(const piece& work, int trial, int channel, int share, int shares) const
+    {
+        const int bins = d_job.bins;
+        const int half = bins / 2;
+        complex* filter = thread_scratch(4 * padded(bins));
+        complex* filtered = filter + padded(bins);
+        complex* voltages = filtered + padded(bins);
+        fill_filter(chirp(d_job.settings.dms[trial], d_job.centres_mhz[channel], d_job.bin_mhz),
+                    d_job.taper.data(),
+                    bins,
+                    floats(filter));
+
+        const int channels = d_job.settings.channels;
+        const std::size_t first_bin = static_cast<std::size_t>(channel % channels) * bins;
+        for (int frame = share; frame < work.frames; frame += shares) {
+            for (int p = 0; p < d_job.polarisations; ++p) {
+                // The halves change places, so that the channel's middle lands on DC.
+                const complex* slice = spectrum(channel / channels, frame, p) + first_bin;
+                volk_32fc_x2_multiply_32fc(filtered, slice + half, filter + half, half);
+                volk_32fc_x2_multiply_32fc(filtered + half, slice, filter, half);
+                d_inverse.run(filtered, voltages + p * padded(bins));
+            }
+            const int count = work.end - work.begin;
+            complex* x = voltages + d_job.dropped + work.begin;
+            const float* y = d_job.polarisations == 2 ? floats(x + padded(bins)) : nullptr;
+            float* values = floats(filtered);
+            for (int index = 0; index < d_layout.floats; ++index) {
+                detect(d_layout.kind, index, floats(x), y, count, values);
+                const std::size_t series = d_layout.series(trial, index, d_job.columns[channel]);
+                if (work.moments != nullptr) {
+                    add_moments(values, count, work.moments + 2 * series);
+                } else {
+                    const std::size_t earlier = static_cast<std::size_t>(frame) * count / d_job.presum;
+                    add_runs(values, count, d_job.presum, work.sums + series * work.pitch + earlier);
+                }
+            }
+        }
+    }
+
+    const plan& d_job;
+    const workspace& d_cut;
+    row_layout d_layout;
+    compute::cpu_fft<float> d_forward;
+    compute::cpu_fft<float> d_inverse;
+    compute::buffer d_spectra;
+};
+
+} // namespace
+
+std::unique_ptr<backend> make_cpu_backend(const plan& job, const workspace& cut)
+{
+    return std::make_unique<cpu_backend>(job, cut);
+}
+
+#ifndef GPUDSP_HAVE_CUDA
+std::unique_ptr<backend>
+make_gpu_backend(const plan& /*job*/, const workspace& /*cut*/, compute::queue& /*on*/)
+{
+    throw std::logic_error(compute::why_no_gpu());
+}
+
+gpu_route route_on_gpu(const plan& /*job*/, int /*gpu*/) { return {}; }
+#endif
+
+} // namespace gr::gpudsp::dedisperse

@@ -1,0 +1,22 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+// The CPU path's inner loops. Complex arrays are pairs of floats.
+#pragma once
+
+#include "dedisperse/chirp.h"
+#include "dedisperse/products.h"
+
+namespace gr::gpudsp::dedisperse {
+
+//! H(f) across one channel, by rising frequency.
+void fill_filter(const chirp& phase, const float* taper, int bins, float* filter);
+
+//! Float `index` of a product for `count` instants. `y` is null with one polarisation.
+void detect(product kind, int index, const float* x, const float* y, int count, float* values);
+
+//! Adds `count` values in runs of 16, 4 or 1.
+void add_runs(const float* values, int count, int run, float* sums);
+
+//! Adds the values to moments[0] and their squares to moments[1].
+void add_moments(const float* values, int count, double* moments);
+
+} // namespace gr::gpudsp::dedisperse

@@ -1,0 +1,202 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "dedisperse/engine.h"
+
+#include "compute/arithmetic.h"
+
+#include <algorithm>
+
+namespace gr::gpudsp::dedisperse {
+namespace {
+
+// A last block with fewer samples than this keeps the scales of the block before.
+constexpr std::int64_t fewest_samples_to_measure = 1024;
+
+} // namespace
+
+engine::engine(plan job, const workspace& cut, compute::queue& on)
+    : d_job(std::move(job)),
+      d_cut(cut),
+      d_queue(on),
+      d_capacity(static_cast<std::int64_t>(cut.history(d_job)))
+{
+    const std::size_t series = d_job.output.values();
+    d_history = on.allocate(d_capacity * d_job.settings.input.item_size(), "the held input");
+    d_sums = on.allocate(series * cut.pitch(d_job) * sizeof(float), "the detected output");
+    for (compute::buffer& carry : d_carries) {
+        carry = on.allocate(series * sizeof(double), "the unfinished spectrum");
+    }
+    if (d_job.settings.normalise_ffts > 0) {
+        d_moments = on.allocate(2 * series * sizeof(double), "the channels' statistics");
+        d_scales = on.allocate(series * sizeof(samples::scale), "the channels' scales");
+    }
+    d_backend = on.device().is_gpu() ? make_gpu_backend(d_job, d_cut, on)
+                                     : make_cpu_backend(d_job, d_cut);
+}
+
+std::size_t engine::room() const
+{
+    // Before the stream starts the first frame's zeros count too, so a frame never laps the ring.
+    const std::int64_t oldest_needed = d_transformed / d_job.kept * d_job.step() - d_job.overlap;
+    const std::int64_t vacant = d_finished ? 0 : oldest_needed + d_capacity - d_appended;
+    return std::min(vacant, d_capacity - d_appended % d_capacity);
+}
+
+void* engine::vacancy() const
+{
+    return d_history.data() + d_appended % d_capacity * d_job.settings.input.item_size();
+}
+
+void engine::restart()
+{
+    d_finished = false;
+    d_appended = d_transformed = d_sums_made = d_sums_used = d_carried = 0;
+    d_measured_frames = d_scaled_frames = 0;
+}
+
+std::int64_t engine::used_samples() const
+{
+    const std::int64_t decimation = d_job.settings.decimation;
+    return d_appended / d_job.settings.channels / decimation * decimation;
+}
+
+std::int64_t engine::complete_frames() const
+{
+    if (d_finished) {
+        return compute::divide_up(d_appended / d_job.settings.channels, d_job.kept);
+    }
+    return std::max<std::int64_t>(d_appended - d_job.overlap, 0) / d_job.step();
+}
+
+std::int64_t engine::ready_frames() const
+{
+    return d_job.settings.normalise_ffts > 0 ? d_scaled_frames : complete_frames();
+}
+
+bool engine::can_transform() const
+{
+    return d_transformed < ready_frames() * d_job.kept &&
+           !(d_finished && d_transformed >= used_samples());
+}
+
+bool engine::can_measure() const
+{
+    return d_job.settings.normalise_ffts > 0 && d_transformed == d_scaled_frames * d_job.kept &&
+           (d_finished ? d_scaled_frames : d_measured_frames) < complete_frames();
+}
+
+bool engine::has_work() const
+{
+    return d_sums_used < d_sums_made || can_transform() || can_measure();
+}
+
+std::size_t engine::pull(float* rows, std::size_t most)
+{
+    if (d_sums_used == d_sums_made) {
+        if (can_transform()) {
+            transform();
+        } else if (can_measure()) {
+            if (d_measured_frames < complete_frames()) {
+                measure();
+            }
+            adopt_moments();
+        }
+    }
+    return d_sums_used < d_sums_made && most > 0 ? gather(rows, most) : 0;
+}
+
+history_view engine::history() const { return { d_history.data(), d_capacity, d_appended }; }
+
+void engine::measure()
+{
+    if (d_measured_frames == d_scaled_frames) {
+        d_queue.zero(d_moments.data(), d_moments.bytes());
+    }
+    const std::int64_t samples = d_appended / d_job.settings.channels;
+    const std::int64_t block_end = d_scaled_frames + d_job.settings.normalise_ffts;
+    const std::int64_t filled = std::min({ complete_frames(), samples / d_job.kept, block_end });
+    // The stream's last frame goes alone, since only part of it counts.
+    const auto frames = std::clamp<std::int64_t>(filled - d_measured_frames, 1, d_cut.frames);
+    const auto end = std::min<std::int64_t>(d_job.kept, samples - d_measured_frames * d_job.kept);
+    d_backend->transform(history(),
+                         { d_measured_frames,
+                           static_cast<int>(frames),
+                           0,
+                           static_cast<int>(end),
+                           nullptr,
+                           0,
+                           d_moments.data<double>() });
+    d_measured_frames += frames;
+}
+
+void engine::adopt_moments()
+{
+    if (d_measured_frames < d_scaled_frames + d_job.settings.normalise_ffts &&
+        !(d_finished && d_measured_frames == complete_frames())) {
+        return;
+    }
+    const std::int64_t samples =
+        std::min(d_appended / d_job.settings.channels, d_measured_frames * d_job.kept) -
+        d_scaled_frames * d_job.kept;
+    const std::int64_t block = std::int64_t{ d_job.settings.normalise_ffts } * d_job.kept;
+    if (d_scaled_frames == 0 || samples >= std::min(block, fewest_samples_to_measure)) {
+        const std::size_t series = d_job.output.values();
+        const std::vector<double> moments = d_queue.download(d_moments.data<double>(), 2 * series);
+        std::vector<samples::scale> scales(series);
+        for (std::size_t i = 0; i < series; ++i) {
+            const double mean = moments[2 * i] / static_cast<double>(samples);
+            const double variance = moments[2 * i + 1] / static_cast<double>(samples) - mean * mean;
+            scales[i] = { static_cast<float>(mean),
+                          variance > 0 ? static_cast<float>(std::sqrt(variance)) : 0.0F };
+        }
+        d_queue.copy(d_scales.data(), scales.data(), d_scales.bytes());
+        d_queue.wait();
+    }
+    d_scaled_frames = d_measured_frames;
+}
+
+void engine::transform()
+{
+    piece work{};
+    work.first_frame = d_transformed / d_job.kept;
+    work.frames =
+        static_cast<int>(std::min<std::int64_t>(d_cut.frames, ready_frames() - work.first_frame));
+    work.begin = static_cast<int>(d_transformed % d_job.kept);
+    work.end = std::min(work.begin + d_cut.slice, d_job.kept);
+    work.sums = d_sums.data<float>();
+    work.pitch = d_cut.pitch(d_job);
+    d_backend->transform(history(), work);
+
+    std::int64_t samples = std::int64_t{ work.frames } * (work.end - work.begin);
+    if (d_finished) {
+        samples = std::min(samples, used_samples() - d_transformed);
+    }
+    d_transformed += samples;
+    d_sums_made = samples / d_job.presum;
+    d_sums_used = 0;
+}
+
+std::size_t engine::gather(float* rows, std::size_t most)
+{
+    gathering work{};
+    work.sums = d_sums.data<float>() + d_sums_used;
+    work.pitch = d_cut.pitch(d_job);
+    work.series = d_job.output.values();
+    work.per_row = d_job.settings.decimation / d_job.presum;
+    work.carried = d_carried;
+    const std::int64_t left = d_sums_made - d_sums_used;
+    const auto rows_wanted = static_cast<std::int64_t>(std::min<std::size_t>(most, left));
+    work.count = std::min(left, rows_wanted * work.per_row - d_carried);
+    work.carry = d_carries[0].data<double>();
+    work.next_carry = d_carries[1].data<double>();
+    work.gain = 1.0F / static_cast<float>(d_job.settings.decimation);
+    work.scales = d_scales.data<samples::scale>();
+    work.rows = rows;
+    d_backend->gather(work);
+
+    std::swap(d_carries[0], d_carries[1]);
+    d_sums_used += work.count;
+    d_carried = (d_carried + work.count) % work.per_row;
+    return work.whole_rows();
+}
+
+} // namespace gr::gpudsp::dedisperse

@@ -1,0 +1,79 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include "dedisperse/backend.h"
+
+#include <array>
+
+namespace gr::gpudsp::dedisperse {
+
+/*!
+ * Coherent dedispersion of a stream, on one device. The output does not depend on how the input is
+ * appended or the rows are pulled.
+ *
+ * Pointers are to the device's memory, and work is only queued: wait on the queue for results.
+ */
+class engine
+{
+public:
+    //! `on` must outlive the engine.
+    engine(plan job, const workspace& cut, compute::queue& on);
+    engine(const engine&) = delete;
+    engine& operator=(const engine&) = delete;
+
+    const plan& job() const { return d_job; }
+
+    //! How many items may be written at vacancy() now. It is 0 while rows must be pulled first.
+    std::size_t room() const;
+    void* vacancy() const;
+    void appended(std::size_t items) { d_appended += static_cast<std::int64_t>(items); }
+
+    //! Ends the stream, so that the rest can be pulled.
+    void finish() { d_finished = true; }
+    //! Forgets the stream, ready for a new one.
+    void restart();
+
+    //! Whether pull() can get on without more input.
+    bool has_work() const;
+    //! Does one batch of work at most, which may give no rows yet. Returns the rows written.
+    std::size_t pull(float* rows, std::size_t most);
+
+private:
+    //! Frames that have all their input.
+    std::int64_t complete_frames() const;
+    //! Frames that may be transformed for output.
+    std::int64_t ready_frames() const;
+    //! Channel samples that go into the output, once the stream has ended.
+    std::int64_t used_samples() const;
+    bool can_measure() const;
+    bool can_transform() const;
+
+    void measure();
+    //! Sets the scales, if a block has been measured to its end.
+    void adopt_moments();
+    void transform();
+    std::size_t gather(float* rows, std::size_t most);
+    history_view history() const;
+
+    const plan d_job;
+    const workspace d_cut;
+    compute::queue& d_queue;
+    const std::int64_t d_capacity;
+    compute::buffer d_history;
+    compute::buffer d_sums;
+    std::array<compute::buffer, 2> d_carries;
+    compute::buffer d_moments;
+    compute::buffer d_scales;
+    std::unique_ptr<backend> d_backend;
+
+    std::int64_t d_appended = 0;
+    bool d_finished = false;
+    std::int64_t d_transformed = 0; //!< channel samples
+    std::int64_t d_sums_made = 0;   //!< by the last transform, for each series
+    std::int64_t d_sums_used = 0;
+    std::int64_t d_carried = 0;
+    std::int64_t d_measured_frames = 0;
+    std::int64_t d_scaled_frames = 0; //!< those before it are served by d_scales
+};
+
+} // namespace gr::gpudsp::dedisperse

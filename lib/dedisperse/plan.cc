@@ -1,0 +1,177 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "dedisperse/plan.h"
+
+#include "compute/arithmetic.h"
+#include "dedisperse/chirp.h"
+#include "samples/require.h"
+
+#include <algorithm>
+#include <numeric>
+
+namespace gr::gpudsp::dedisperse {
+namespace {
+
+using compute::round_up;
+
+void check_description(const stream_description& input, int subbands)
+{
+    require(std::isfinite(input.sample_rate) && input.sample_rate > 0,
+            "the sample rate is not known; set sample_rate, or use a source that tags rx_rate");
+    require(!input.frequencies.empty(),
+            "the sky frequency is not known; set center_freq, or use a source that tags rx_freq");
+    require(input.frequencies.size() == static_cast<std::size_t>(subbands),
+            "the stream has {} frequencies for {} subbands; correct the format",
+            input.frequencies.size(),
+            subbands);
+    for (const double centre : input.frequencies) {
+        require(std::isfinite(centre) && centre > input.sample_rate / 2,
+                "a band {} Hz wide centred on {} Hz does not lie above 0 Hz; give the sky "
+                "frequency in Hz as center_freq",
+                input.sample_rate,
+                centre);
+    }
+    require(input.product == "voltages",
+            "the stream holds product {}; coherent dedispersion needs voltages",
+            input.product);
+    for (const double removed : input.dms) {
+        require(removed == 0,
+                "the voltages are already coherently dedispersed to DM {}; use the raw ones",
+                removed);
+    }
+}
+
+//! The most that dispersion moves any part of a channel from its centre.
+struct smearing {
+    double dm = 0;
+    double channel_mhz = 0;
+    double channel_samples = 0;
+};
+
+smearing worst_smearing(const settings& asked, const stream_description& input)
+{
+    smearing worst;
+    for (const double dm : asked.dms) {
+        worst.dm = std::abs(dm) > std::abs(worst.dm) ? dm : worst.dm;
+    }
+    const double lowest = *std::min_element(input.frequencies.begin(), input.frequencies.end());
+    const double width = input.sample_rate / asked.channels;
+    const double edge_mhz = (lowest - input.sample_rate / 2) / 1e6;
+    worst.channel_mhz = edge_mhz + width / 2e6;
+    worst.channel_samples = dispersion_constant * std::abs(worst.dm) * width *
+                            (std::pow(edge_mhz, -2) - std::pow(worst.channel_mhz, -2));
+    require(worst.channel_samples * asked.channels < max_fft_size / 4.0,
+            "DM {} smears the channel at {:.6g} MHz over {:.3g} samples, more than an FFT can "
+            "hold; use more channels or a lower DM, and check that frequencies are in Hz",
+            worst.dm,
+            worst.channel_mhz,
+            2 * worst.channel_samples * asked.channels);
+    return worst;
+}
+
+//! The inverse FFT's length for `dropped` samples at each end.
+std::int64_t bins_for(std::int64_t dropped, int channels)
+{
+    // The channel edges ring across frames, less in a long one; with many channels memory wins.
+    std::int64_t bins = std::clamp((1 << 21) / channels, 2048, 8192);
+    // Up to the fused kernel's longest, half a frame of overlap is still cheaper than cuFFT.
+    while (bins < (bins == 16384 ? 4 : 8) * dropped && bins * channels < max_fft_size) {
+        bins *= 2;
+    }
+    return bins;
+}
+
+//! {FFT size, overlap}
+std::pair<int, int> choose_sizes(const settings& asked, const smearing& worst)
+{
+    const std::int64_t channels = asked.channels;
+    const auto needed = round_up(static_cast<std::int64_t>(std::ceil(worst.channel_samples)), 2);
+    const std::int64_t generous = round_up(needed + needed / 8 + 128, 64);
+
+    std::int64_t dropped = generous;
+    if (asked.overlap >= 0) {
+        dropped = asked.overlap / channels;
+    } else if (asked.fft_size > 0) {
+        dropped = std::max(needed, std::min(generous, asked.fft_size / channels / 8 * 2));
+    }
+    const std::int64_t bins =
+        asked.fft_size > 0 ? asked.fft_size / channels : bins_for(dropped, asked.channels);
+
+    const std::string cause = fmt::format(
+        "DM {} smears the channel at {:.6g} MHz so far that it needs an overlap of at least {}",
+        worst.dm,
+        worst.channel_mhz,
+        needed * channels);
+    const std::string cure = fmt::format("use overlap {} with FFT size {}",
+                                         generous * channels,
+                                         bins_for(generous, asked.channels) * channels);
+    require(dropped >= needed, "overlap {} is too small: {}; {}", asked.overlap, cause, cure);
+    require(bins > 2 * dropped,
+            "FFT size {} is too small: {} at each end; {}",
+            bins * channels,
+            cause,
+            cure);
+    return { static_cast<int>(bins * channels), static_cast<int>(dropped * channels) };
+}
+
+} // namespace
+
+plan::plan(const dedisperse::settings& asked, const stream_description& input)
+    : settings(asked),
+      output(asked.output_format()),
+      description(input),
+      subbands(asked.input.channels),
+      polarisations(asked.input.polarisations),
+      conjugate(input.lower_sideband),
+      d_input(input)
+{
+    check_description(input, subbands);
+    const int channels = asked.channels;
+    std::tie(fft_size, overlap) = choose_sizes(asked, worst_smearing(asked, input));
+    bins = fft_size / channels;
+    dropped = overlap / channels;
+    kept = bins - 2 * dropped;
+    const int common = std::gcd(std::gcd(kept, dropped), std::gcd(asked.decimation, 16));
+    presum = common == 16 ? 16 : (common >= 4 ? 4 : 1);
+
+    const double width = input.sample_rate / channels;
+    bin_mhz = input.sample_rate / fft_size / 1e6;
+    std::vector<double> centres;
+    for (const double subband : input.frequencies) {
+        for (int channel = 0; channel < channels; ++channel) {
+            centres.push_back(subband + (channel + 0.5 - channels / 2.0) * width);
+            centres_mhz.push_back(centres.back() / 1e6);
+        }
+    }
+    std::vector<int> falling(centres.size());
+    std::iota(falling.begin(), falling.end(), 0);
+    std::stable_sort(
+        falling.begin(), falling.end(), [&](int a, int b) { return centres[a] > centres[b]; });
+    columns.resize(centres.size());
+    description.frequencies.clear();
+    for (const int channel : falling) {
+        columns[channel] = static_cast<int>(description.frequencies.size());
+        description.frequencies.push_back(centres[channel]);
+    }
+
+    taper.assign(bins, 1.0F);
+    for (int bin = 0; asked.taper && bin < bins; ++bin) {
+        taper[bin] = static_cast<float>(taper_at(static_cast<double>(bin) / bins - 0.5));
+    }
+
+    description.sample_rate = width / asked.decimation;
+    description.channel_width = width;
+    description.lower_sideband = false;
+    description.product = name_of(asked.product);
+    description.dms = asked.dms;
+    description.fft_size = fft_size;
+    description.overlap = overlap;
+}
+
+bool plan::suits(const stream_description& input) const
+{
+    return input.sample_rate == d_input.sample_rate && input.frequencies == d_input.frequencies &&
+           input.lower_sideband == d_input.lower_sideband && input.product == d_input.product &&
+           input.dms == d_input.dms;
+}
+
+} // namespace gr::gpudsp::dedisperse

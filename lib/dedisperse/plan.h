@@ -1,0 +1,52 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include "dedisperse/settings.h"
+
+#include <gnuradio/gpudsp/stream_description.h>
+
+namespace gr::gpudsp::dedisperse {
+
+/*!
+ * Everything that decides the output. It is the same on every device and under every memory limit.
+ *
+ * A frame is the input of one forward FFT. Channel samples are at 1 / channels of the input rate.
+ */
+struct plan {
+    //! \throws std::invalid_argument if the settings do not suit the stream
+    plan(const dedisperse::settings& asked, const stream_description& input);
+
+    dedisperse::settings settings;
+    stream_format output;
+    stream_description description; //!< of the output, but for the start time
+
+    int subbands;
+    int polarisations;
+    bool conjugate; //!< the input is a lower sideband
+
+    int fft_size = 0;
+    int overlap = 0;
+    int bins = 0;    //!< in one channel: the length of an inverse FFT
+    int dropped = 0; //!< channel samples at each end of a frame
+    int kept = 0;    //!< channel samples between them
+
+    //! Powers are first added in runs of 16, 4 or 1, whichever fits the frames and the decimation.
+    int presum = 1;
+
+    double bin_mhz = 0;
+    std::vector<double> centres_mhz; //!< [subband][channel], channels rising
+    std::vector<int> columns;        //!< likewise: each channel's place in the output
+    std::vector<float> taper;        //!< by rising frequency across one channel
+
+    //! Input samples from one frame to the next.
+    int step() const { return fft_size - 2 * overlap; }
+    //! Floats in one trial's part of an output row.
+    std::size_t values_per_trial() const { return output.values() / output.trials; }
+    //! Whether an input so described would give this very plan.
+    bool suits(const stream_description& input) const;
+
+private:
+    stream_description d_input;
+};
+
+} // namespace gr::gpudsp::dedisperse

@@ -1,0 +1,121 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "dedisperse/workspace.h"
+
+#include "compute/arithmetic.h"
+#include "compute/fft.h"
+#include "compute/parallel.h"
+#include "dedisperse/backend.h"
+
+#include <algorithm>
+
+namespace gr::gpudsp::dedisperse {
+namespace {
+
+constexpr std::size_t mebibyte = 1 << 20;
+constexpr std::size_t point_bytes = 2 * sizeof(float);
+
+// More than these buys no speed.
+constexpr std::size_t most_for_sums = 1024 * mebibyte;
+constexpr std::size_t most_for_voltages = 256 * mebibyte;
+constexpr std::size_t most_for_gpu_spectra = 768 * mebibyte;
+constexpr std::size_t most_for_cpu_spectra = 16 * mebibyte;
+
+// Each slice repeats the frame's transforms.
+constexpr int most_slices = 64;
+
+//! Enough frames to spread the cost of a chirp and fill the device, and few enough to stop soon.
+int preferred_frames(const plan& job, const compute::device& where)
+{
+    const std::size_t samples = static_cast<std::size_t>(job.fft_size) * job.subbands;
+    if (where.is_gpu()) {
+        return static_cast<int>(
+            std::clamp<std::size_t>((std::size_t{ 40 } << 20) / samples, 1, 1 << 14));
+    }
+    const std::size_t by_time = (std::size_t{ 1 } << 28) * compute::thread_count() /
+                                (samples * (job.settings.dms.size() + 1));
+    const std::size_t by_size = (std::size_t{ 16 } << 20) / samples;
+    return static_cast<int>(std::clamp<std::size_t>(std::min(by_time, by_size), 1, 1 << 10));
+}
+
+std::size_t sum_bytes(const workspace& cut, const plan& job)
+{
+    return job.output.values() * cut.pitch(job) * sizeof(float);
+}
+
+} // namespace
+
+std::size_t workspace::history(const plan& job) const
+{
+    // Half a batch more, so that input arrives while output leaves.
+    const std::size_t held = std::max(frames, job.settings.normalise_ffts) + frames / 2;
+    return held * job.step() + std::size_t{ 2 } * job.overlap;
+}
+
+std::size_t workspace::pitch(const plan& job) const
+{
+    return compute::round_up(static_cast<std::size_t>(frames) * (slice / job.presum), 32);
+}
+
+std::size_t workspace::spectrum_points(const plan& job) const
+{
+    return static_cast<std::size_t>(frames) * subbands * job.polarisations * job.fft_size;
+}
+
+std::size_t workspace::bytes(const plan& job, const compute::device& where) const
+{
+    const std::size_t spectra = spectrum_points(job) * point_bytes;
+    // Carries, moments and scales for each series, and the tables.
+    const std::size_t small = 48 * job.output.values() + sizeof(float) * job.bins;
+    std::size_t total = history(job) * job.settings.input.item_size() + sum_bytes(*this, job) +
+                        spectra + small;
+    if (where.is_gpu()) {
+        // A batch for cuFFT to work in, and one to round the data up to whole batches.
+        const auto for_cufft = [](std::size_t length) {
+            return 2 * compute::gpu_fft_batch(length) * length * point_bytes;
+        };
+        const gpu_route route = route_on_gpu(job, where.gpu);
+        total += for_cufft(job.fft_size / route.radix);
+        total += route.stores_voltages ? trials * spectra : 0;
+        total += route.fused ? 0 : for_cufft(job.bins);
+    }
+    return total;
+}
+
+workspace workspace::within(std::size_t limit, const plan& job, const compute::device& where)
+{
+    const auto fits = [&](const workspace& cut) { return cut.bytes(job, where) <= limit; };
+    const std::size_t most_for_spectra =
+        where.is_gpu() ? most_for_gpu_spectra : most_for_cpu_spectra;
+    // As many subbands as there is room for, in tiles of even size.
+    const auto widen = [&](workspace cut) {
+        for (int tiles = 1; tiles <= job.subbands; ++tiles) {
+            cut.subbands = compute::divide_up(job.subbands, tiles);
+            if (cut.spectrum_points(job) * point_bytes <= most_for_spectra && fits(cut)) {
+                break;
+            }
+        }
+        return cut;
+    };
+
+    workspace cut{ preferred_frames(job, where), job.kept };
+    while (!fits(cut) || sum_bytes(cut, job) > most_for_sums) {
+        if (cut.frames > 1) {
+            // Even, because the fused kernel's thread groups share the frames out.
+            cut.frames = std::max(1, cut.frames * 7 / 8 / 2 * 2);
+        } else if (cut.slice > std::max(job.kept / most_slices, job.presum)) {
+            cut.slice = compute::round_up(compute::divide_up(cut.slice, 2), job.presum);
+        } else {
+            break;
+        }
+    }
+    cut = widen(cut);
+
+    cut.trials = static_cast<int>(std::clamp<std::size_t>(
+        most_for_voltages / (cut.spectrum_points(job) * point_bytes), 1, job.settings.dms.size()));
+    while (cut.trials > 1 && !fits(cut)) {
+        cut.trials /= 2;
+    }
+    return cut;
+}
+
+} // namespace gr::gpudsp::dedisperse
