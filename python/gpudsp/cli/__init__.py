@@ -1,0 +1,63 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""The `gpudsp` command. Each subcommand is a module with `add_arguments` and `run`."""
+
+import sys
+from collections.abc import Sequence
+
+from gnuradio import gpudsp
+
+from . import bench, cdmt, dedisperse, info, plot, simulate
+from .options import Parser
+from .process import interruptible, library_output_on_stderr
+
+SUBCOMMANDS = (dedisperse, cdmt, simulate, info, plot, bench)
+
+DONE = 0
+FAILED = 1
+USAGE = 2
+INTERRUPTED = 130
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Runs one command and returns its exit status."""
+    try:
+        args = _parser().parse_args(argv)
+    except SystemExit as parser_exit:
+        return USAGE if parser_exit.code else DONE
+
+    with library_output_on_stderr(), interruptible():
+        try:
+            args.run(args)
+            sys.stdout.flush()
+        except KeyboardInterrupt:
+            status, message = INTERRUPTED, "interrupted; unfinished files keep the ending .part"
+        except ValueError as error:
+            status, message = USAGE, f"error: {error}"
+        except (RuntimeError, OSError) as error:
+            status, message = FAILED, f"error: {error}"
+        except MemoryError:
+            status, message = FAILED, "error: out of host memory; ask for fewer DMs or channels"
+        else:
+            return DONE
+    print(f"gpudsp {args.command}: {message}", file=sys.stderr)
+    return status
+
+
+def _parser() -> Parser:
+    parser = Parser(
+        prog="gpudsp",
+        description="Signal processing on the GPU, as GNU Radio flowgraphs.",
+        epilog="Exit status: 0 done, 1 failed, 2 usage, 130 interrupted.",
+    )
+    parser.add_argument("--version", action="version", version=f"gpudsp {gpudsp.__version__}")
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
+    for module in SUBCOMMANDS:
+        description = module.__doc__ or ""
+        command = commands.add_parser(
+            module.__name__.rpartition(".")[2],
+            help=description.partition("\n")[0],
+            description=description,
+        )
+        module.add_arguments(command)
+        command.set_defaults(run=module.run)
+    return parser

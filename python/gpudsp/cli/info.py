@@ -1,0 +1,110 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Describe a LOFAR .h5 file or a SIGPROC filterbank."""
+
+import sys
+import time
+from argparse import ArgumentParser, Namespace
+from typing import Any
+
+from gnuradio import gpudsp
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("file", metavar="FILE", help="its kind is known by its content")
+    parser.add_argument(
+        "--json",
+        action="store_true",
+        help="print JSON, with every channel's frequency, in Hz, seconds and degrees",
+    )
+
+
+def run(args: Namespace) -> None:
+    facts = _facts(args.file)
+    if args.json:
+        import json
+
+        print(json.dumps(facts, indent=2))
+    else:
+        for label, text in _lines(facts).items():
+            if text:
+                print(f"{label:<14} {text}")
+    for warning in facts["warnings"]:
+        print(f"gpudsp info: warning: {warning}", file=sys.stderr)
+
+
+def _facts(path: str) -> dict[str, Any]:
+    """What the file does not say is None."""
+    recording = gpudsp.describe(path)
+    layout, meaning = recording.format, recording.description
+    start = meaning.start_time
+    return {
+        "path": path,
+        "kind": recording.kind,
+        "product": meaning.product,
+        "sample_type": layout.sample_type,
+        "bits": recording.bits,
+        "channels": layout.channels,
+        "polarisations": layout.polarisations,
+        "samples": recording.samples,
+        "sample_rate": meaning.sample_rate or None,
+        "duration": recording.samples / meaning.sample_rate if meaning.sample_rate else None,
+        "start_mjd": None if start is None else start.mjd(),
+        "start_utc": None if start is None else _utc(start.seconds, start.fraction),
+        "source_name": meaning.source_name or None,
+        "right_ascension": meaning.right_ascension,
+        "declination": meaning.declination,
+        "telescope": meaning.telescope or None,
+        "dms": list(meaning.dms),
+        "data_offset": recording.data_offset,
+        "warnings": list(recording.warnings),
+        "sideband": "lower" if meaning.lower_sideband else "upper",
+        "center_frequency": meaning.center_frequency() if meaning.frequencies else None,
+        "channel_width": meaning.channel_width or None,
+        "frequencies": list(meaning.frequencies),
+    }
+
+
+def _lines(facts: dict[str, Any]) -> dict[str, str | None]:
+    def known(key: str, template: str) -> str | None:
+        return None if facts[key] is None else template.format(**facts)
+
+    return {
+        "file": f"{facts['path']} ({facts['kind']})",
+        "source": facts["source_name"],
+        "position": _position(facts["right_ascension"], facts["declination"]),
+        "telescope": facts["telescope"],
+        "start": known("start_mjd", "{start_utc} (MJD {start_mjd:.11f})"),
+        "duration": known("duration", "{duration:.9g} s"),
+        "samples": str(facts["samples"]),
+        "sample rate": known("sample_rate", "{sample_rate:.12g} Hz"),
+        "product": facts["product"],
+        "values": f"{facts['bits']} bits, read as {facts['sample_type']}",
+        "polarisations": str(facts["polarisations"]),
+        "channels": str(facts["channels"]),
+        "channel width": known("channel_width", "{channel_width:.12g} Hz"),
+        "frequencies": _band(facts["frequencies"]),
+        "DM": ", ".join(f"{dm:g} pc/cm^3" for dm in facts["dms"]),
+    }
+
+
+def _utc(seconds: int, fraction: float) -> str:
+    carry, microseconds = divmod(round(fraction * 1e6), 10**6)
+    return time.strftime(f"%Y-%m-%dT%H:%M:%S.{microseconds:06d}Z", time.gmtime(seconds + carry))
+
+
+def _band(frequencies: list[float]) -> str | None:
+    if not frequencies:
+        return None
+    return f"{frequencies[0] / 1e6:.12g} to {frequencies[-1] / 1e6:.12g} MHz (channel centres)"
+
+
+def _position(right_ascension: float | None, declination: float | None) -> str | None:
+    if right_ascension is None or declination is None:
+        return None
+    sign = "-" if declination < 0 else "+"
+    return f"{_sexagesimal(right_ascension / 15)} {sign}{_sexagesimal(abs(declination))} (J2000)"
+
+
+def _sexagesimal(value: float) -> str:
+    minutes, milliseconds = divmod(round(value * 3_600_000), 60_000)
+    return f"{minutes // 60:02d}:{minutes % 60:02d}:{milliseconds / 1000:06.3f}"

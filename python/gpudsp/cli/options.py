@@ -1,0 +1,138 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""The argument parser, and the options and value types that subcommands share."""
+
+import math
+import re
+from argparse import ArgumentParser, ArgumentTypeError
+from collections.abc import Callable
+from decimal import Decimal, InvalidOperation
+from typing import Any, NamedTuple, NoReturn
+
+# The blocks take C++ integers, and pybind11 answers a larger one with a page of signatures.
+INT32_MAX = 2**31 - 1
+INT64_MAX = 2**63 - 1
+MAX_DMS = 100_000
+
+
+class Parser(ArgumentParser):
+    """Reports a fault in one line, and takes `-5,1,10` and `-1e-3` for values."""
+
+    def __init__(self, **keywords: Any) -> None:
+        super().__init__(allow_abbrev=False, **keywords)
+        self._negative_number_matcher = re.compile(r"-\.?\d")
+
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"{self.prog}: error: {message} (see {self.prog} --help)\n")
+
+
+class DmRange(NamedTuple):
+    """Evenly spaced trial DMs, in decimal so that steps of 0.1 stay clean."""
+
+    start: Decimal
+    step: Decimal
+    trials: int
+
+
+def add_device(parser: ArgumentParser, default: str | None = "auto") -> None:
+    parser.add_argument(
+        "--device",
+        default=default,
+        help="auto (a GPU if there is one), cpu, cuda or cuda:N",
+    )
+
+
+def add_gpu_memory(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--gpu-memory",
+        type=byte_size,
+        default="4G",
+        metavar="SIZE",
+        help="the most to use, in binary units such as 512M or 1.5GiB (default: %(default)s)",
+    )
+
+
+def add_overwrite(parser: ArgumentParser) -> None:
+    parser.add_argument("--overwrite", action="store_true", help="replace existing files")
+
+
+def whole_number(least: int, most: int = INT32_MAX) -> Callable[[str], int]:
+    def parse(text: str) -> int:
+        try:
+            value = int(text)
+        except ValueError:
+            raise ArgumentTypeError(f"'{text}' is not a whole number") from None
+        if value < least:
+            raise ArgumentTypeError(f"{value} is too small; it must be at least {least}")
+        if value > most:
+            raise ArgumentTypeError(f"{value} is too large; it must be at most {most}")
+        return value
+
+    return parse
+
+
+def number(text: str) -> float:
+    return float(_decimal(text))
+
+
+def non_negative(text: str) -> float:
+    value = number(text)
+    if value < 0:
+        raise ArgumentTypeError(f"{text} is negative; it must be 0 or more")
+    return value
+
+
+def positive(text: str) -> float:
+    value = number(text)
+    if value <= 0:
+        raise ArgumentTypeError(f"{text} is too small; it must be more than 0")
+    return value
+
+
+def frequency(text: str) -> float:
+    """Hz, from `150e6`, `150M` or `1.4GHz`."""
+    match = re.fullmatch(r"([\d.e+]+)\s*([kMG]?)(?:Hz)?", text)
+    if not match:
+        raise ArgumentTypeError(f"'{text}' is not a frequency; write it like 150e6 or 150M")
+    return float(_decimal(match[1]) * {"": 1, "k": 10**3, "M": 10**6, "G": 10**9}[match[2]])
+
+
+def byte_size(text: str) -> int:
+    """Bytes, from `512M`, `1G` or `1.5GiB`. Every unit is a power of 1024."""
+    match = re.fullmatch(r"(\d+\.?\d*|\.\d+)\s*(?:([KMGT])I?)?B?", text.upper())
+    if not match:
+        raise ArgumentTypeError(f"'{text}' is not a size; write it like 512M, 1G or 1.5GiB")
+    size = int(Decimal(match[1]) * 1024 ** " KMGT".index(match[2] or " "))
+    if not 0 < size <= INT64_MAX:
+        raise ArgumentTypeError(f"{text} is not a possible amount of memory; try 1G")
+    return size
+
+
+def dm_range(text: str) -> DmRange:
+    fields = text.split(",")
+    if len(fields) == 1:
+        return DmRange(_decimal(text), Decimal(0), 1)
+    if len(fields) != 3:
+        raise ArgumentTypeError(f"'{text}' is neither one DM nor START,STEP,COUNT, like 0.5,1,80")
+    try:
+        trials = whole_number(1, MAX_DMS)(fields[2])
+    except ArgumentTypeError as error:
+        raise ArgumentTypeError(f"the count {error}") from None
+    dms = DmRange(_decimal(fields[0]), _decimal(fields[1]), trials)
+    if dms.step == 0 and trials > 1:
+        raise ArgumentTypeError(f"a step of 0 gives one DM {trials} times; give another step")
+    return dms
+
+
+def nearest_sample(seconds: float, sample_rate: float) -> int:
+    # Capped far beyond any recording, with room to add a start to a length.
+    return math.floor(min(seconds * sample_rate + 0.5, INT64_MAX // 4))
+
+
+def _decimal(text: str) -> Decimal:
+    try:
+        value = Decimal(text)
+    except InvalidOperation:
+        raise ArgumentTypeError(f"'{text}' is not a number") from None
+    if not value.is_finite() or math.isinf(value):
+        raise ArgumentTypeError(f"'{text}' is not a finite number")
+    return value

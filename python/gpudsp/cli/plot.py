@@ -1,0 +1,102 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Draw filterbanks side by side, each as a waterfall under its band-summed profile."""
+
+import os
+from argparse import ArgumentParser, Namespace
+from typing import TYPE_CHECKING, Any
+
+from . import options
+
+if TYPE_CHECKING:
+    from .waterfall import Waterfall
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("files", nargs="+", metavar="FILE.fil", help="filterbanks of 8, 16 or 32 bits")
+    add("-o", "--output", required=True, metavar="PICTURE.png", help="or .pdf, .svg, .jpg")
+    add(
+        "--dm",
+        type=options.number,
+        default=0.0,
+        help="line the channels up for this DM, in pc/cm^3; smearing inside a channel stays",
+    )
+    add("--period", type=options.positive, metavar="S", help="fold at this many seconds")
+    add("--start", type=options.non_negative, default=0.0, metavar="S", help="seconds to skip")
+    add("--duration", type=options.positive, metavar="S", help="seconds to show (default: all)")
+    options.add_overwrite(parser)
+
+
+def run(args: Namespace) -> None:
+    from .waterfall import read_waterfall
+
+    figure = _new_figure(len(args.files))
+    picture_format = _check_output(args.output, args.overwrite, figure)
+    waterfalls = [
+        read_waterfall(
+            path, start=args.start, duration=args.duration, dm=args.dm, period=args.period
+        )
+        for path in args.files
+    ]
+    _draw(figure, args, waterfalls)
+    unfinished = f"{args.output}.part"
+    figure.savefig(unfinished, format=picture_format)
+    os.replace(unfinished, args.output)
+
+
+def _new_figure(columns: int) -> Any:
+    try:
+        from matplotlib.backends.backend_agg import FigureCanvasAgg
+        from matplotlib.figure import Figure
+    except ImportError as error:
+        raise RuntimeError(f"{error}; install python3-matplotlib") from None
+    figure = Figure(figsize=(1.5 + 5.5 * columns, 6.5), dpi=120, layout="constrained")
+    FigureCanvasAgg(figure)
+    return figure
+
+
+def _check_output(path: str, overwrite: bool, figure: Any) -> str:
+    """Returns the picture's format."""
+    picture_format = os.path.splitext(path)[1][1:].lower()
+    if picture_format not in figure.canvas.get_supported_filetypes():
+        raise ValueError(f"{path}: the ending names no picture format; use .png")
+    if not os.path.isdir(os.path.dirname(path) or "."):
+        raise RuntimeError(f"{path}: its folder does not exist; make it first")
+    if os.path.lexists(path) and not overwrite:
+        raise RuntimeError(f"{path}: already exists; pass --overwrite to replace it")
+    return picture_format
+
+
+def _draw(figure: Any, args: Namespace, waterfalls: "list[Waterfall]") -> None:
+    profiles, images = figure.subplots(
+        2, len(waterfalls), sharex="col", squeeze=False, gridspec_kw={"height_ratios": (1, 2)}
+    )
+    # One scale for all the files, so that they can be compared by eye.
+    brightest = max(4.0, *(0.8 * each.pixels.max() for each in waterfalls))
+    for axes in profiles[1:]:
+        axes.sharey(profiles[0])
+
+    for path, waterfall, above, below in zip(args.files, waterfalls, profiles, images, strict=True):
+        left, right = waterfall.seconds
+        first_row, last_row = waterfall.megahertz
+        columns = len(waterfall.profile)
+        middles = [left + (right - left) * (i + 0.5) / columns for i in range(columns)]
+        above.plot(middles, waterfall.profile, drawstyle="steps-mid", linewidth=0.9)
+        above.set_title(os.path.basename(path), parse_math=False)
+        above.set_ylabel("Band sum (sigma)")
+        image = below.imshow(
+            waterfall.pixels,
+            extent=(left, right, last_row, first_row),
+            aspect="auto",
+            interpolation="nearest",
+            vmin=-2,
+            vmax=brightest,
+        )
+        below.set_ylim(sorted(waterfall.megahertz))
+        below.ticklabel_format(useOffset=False)
+        below.locator_params(axis="x", nbins=6)
+        below.set_xlabel("Time in the period (s)" if args.period else "Time (s)")
+        below.set_ylabel("Frequency (MHz)")
+    figure.colorbar(image, ax=list(images), label="Power (sigma)")
+    if args.dm:
+        figure.suptitle(f"Channels lined up for DM {args.dm:g}")

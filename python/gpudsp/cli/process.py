@@ -1,0 +1,49 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""The process's standard streams and signals while a command runs."""
+
+import os
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout, suppress
+from types import FrameType
+
+_STDOUT = 1
+_STDERR = 2
+_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
+
+
+@contextmanager
+def library_output_on_stderr() -> Iterator[None]:
+    """Keeps standard output for `print`. GNU Radio logs to the descriptor itself."""
+    sys.stdout.flush()
+    original = os.dup(_STDOUT)
+    os.dup2(_STDERR, _STDOUT)
+    try:
+        # A failed write was reported when it happened, and would fail again on closing.
+        with (
+            suppress(OSError),
+            open(original, "w", errors="backslashreplace", closefd=False) as results,
+            redirect_stdout(results),
+        ):
+            yield
+    finally:
+        os.dup2(original, _STDOUT)
+        os.close(original)
+
+
+@contextmanager
+def interruptible() -> Iterator[None]:
+    """Makes Ctrl-C and SIGTERM raise KeyboardInterrupt. A second one ends the process at once."""
+    previous = {number: signal.signal(number, _interrupt) for number in _STOP_SIGNALS}
+    try:
+        yield
+    finally:
+        for number, handler in previous.items():
+            signal.signal(number, handler)
+
+
+def _interrupt(_number: int, _frame: FrameType | None) -> None:
+    for number in _STOP_SIGNALS:
+        signal.signal(number, signal.SIG_DFL)
+    raise KeyboardInterrupt
