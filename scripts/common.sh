@@ -1,0 +1,55 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+# shellcheck shell=bash
+# Sourced by the scripts beside it, which then run in the repository's root.
+
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+
+# Installs those of the given Debian packages that are missing.
+install_packages() {
+  if ! command -v dpkg-query >/dev/null; then
+    echo "This is not Debian, so make sure that you have the equivalents of: $*" >&2
+    return
+  fi
+  local package missing=() as_root=()
+  for package in "$@"; do
+    if [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) != installed* ]]; then
+      missing+=("$package")
+    fi
+  done
+  ((${#missing[@]})) || return 0
+  echo "Installing ${missing[*]}" >&2
+  if ((EUID != 0)); then
+    if ! command -v sudo >/dev/null; then
+      echo "There is no sudo here; install those packages as root, then run this again" >&2
+      return 1
+    fi
+    as_root=(sudo)
+  fi
+  "${as_root[@]}" apt-get update -qq
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -y -qq --no-install-recommends "${missing[@]}"
+}
+
+# make_venv FOLDER REQUIREMENT...: a virtual environment, remade when the requirements change.
+make_venv() {
+  local folder=$1
+  shift
+  [[ $(cat "$folder/requirements" 2>/dev/null) == "$*" ]] && return
+  /usr/bin/python3 -m venv --clear "$folder" &&
+    "$folder/bin/pip" install --quiet --disable-pip-version-check "$@" &&
+    echo "$*" >"$folder/requirements"
+}
+
+# One job a core, but no more than fit in memory: a compiler can take 2 GiB.
+parallel_jobs() {
+  local cores kib cgroup_bytes fit
+  cores=$(nproc)
+  kib=$(awk '$1 == "MemAvailable:" { print $2 }' /proc/meminfo)
+  cgroup_bytes=$(cat /sys/fs/cgroup/memory.max 2>/dev/null || true)
+  if [[ $cgroup_bytes =~ ^[0-9]+$ ]] && ((cgroup_bytes / 1024 < kib)); then
+    kib=$((cgroup_bytes / 1024))
+  fi
+  fit=$((kib / (2 * 1024 * 1024)))
+  echo $((fit < 1 ? 1 : fit < cores ? fit : cores))
+}
