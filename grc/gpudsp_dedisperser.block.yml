@@ -1,0 +1,203 @@
+id: gpudsp_dedisperser
+label: Coherent Dedisperser
+category: '[GPU DSP]'
+flags: [python, cpp]
+
+parameters:
+-   id: sample_type
+    label: Input Type
+    dtype: string
+    default: cs8
+    options: [cs8, cu8, cs16, cu16, cf32]
+    option_labels: [Complex Int8, Complex UInt8, Complex Int16, Complex UInt16, Complex Float32]
+-   id: subbands
+    label: Subbands
+    dtype: int
+    default: '20'
+-   id: polarisations
+    label: Polarisations
+    dtype: int
+    default: '2'
+    options: ['1', '2']
+-   id: dms
+    label: DMs (pc/cm^3)
+    dtype: real_vector
+    default: '[26.76]'
+-   id: channels
+    label: Channels a Subband
+    dtype: int
+    default: '8'
+-   id: product
+    label: Product
+    dtype: string
+    default: I
+    options: [I, IQUV, coherence, voltages]
+    option_labels: [Stokes I, Stokes IQUV, Coherence, Voltages]
+-   id: decimation
+    label: Decimation
+    dtype: int
+    default: '1'
+    hide: ${ 'all' if product == 'voltages' and decimation == 1 else 'none' }
+-   id: device
+    label: Device
+    dtype: string
+    default: auto
+    options: [auto, cpu, cuda, 'cuda:0', 'cuda:1']
+    option_labels: [GPU if there is one, CPU, GPU, GPU 0, GPU 1]
+    hide: part
+-   id: sample_rate
+    label: Sample Rate (Hz)
+    category: Untagged Input
+    dtype: real
+    default: '0'
+    hide: ${ 'none' if sample_rate else 'part' }
+-   id: center_freq
+    label: Center Frequency (Hz)
+    category: Untagged Input
+    dtype: real
+    default: '0'
+    hide: ${ 'none' if center_freq else 'part' }
+-   id: sideband
+    label: Sideband
+    category: Untagged Input
+    dtype: string
+    default: auto
+    options: [auto, upper, lower]
+    option_labels: [From the tags, Upper, Lower]
+    hide: ${ 'part' if sideband == 'auto' else 'none' }
+-   id: fft_size
+    label: FFT Size (samples)
+    category: Tuning
+    dtype: int
+    default: '0'
+    hide: ${ 'none' if fft_size else 'part' }
+-   id: overlap
+    label: Overlap (samples)
+    category: Tuning
+    dtype: int
+    default: '-1'
+    hide: ${ 'part' if overlap == -1 else 'none' }
+-   id: taper
+    label: Taper Channel Edges
+    category: Tuning
+    dtype: bool
+    default: 'True'
+    options: ['True', 'False']
+    option_labels: ['Yes', 'No']
+    hide: part
+-   id: normalise_ffts
+    label: Normalise Over (FFTs)
+    category: Tuning
+    dtype: int
+    default: '0'
+    hide: ${ 'none' if normalise_ffts else 'part' if product == 'I' else 'all' }
+-   id: memory_limit
+    label: Memory Limit (MiB)
+    category: Tuning
+    dtype: int
+    default: '4096'
+    hide: part
+
+inputs:
+-   domain: stream
+    dtype: ${ 'complex' if sample_type == 'cf32' else 'sc16' if '16' in sample_type else 'sc8' }
+    vlen: ${ subbands * polarisations }
+
+outputs:
+-   domain: stream
+    dtype: ${ 'complex' if product == 'voltages' else 'float' }
+    vlen: ${ len(dms) * subbands * channels * (1 if product == 'I' else polarisations if product == 'voltages' else 4) }
+
+asserts:
+- ${ sample_type in ('cs8', 'cu8', 'cs16', 'cu16', 'cf32') }
+- ${ subbands >= 1 }
+- ${ polarisations in (1, 2) }
+- ${ len(dms) >= 1 }
+- ${ 1 <= channels <= 4096 and channels & (channels - 1) == 0 }
+- ${ product in ('I', 'IQUV', 'coherence', 'voltages') }
+- ${ polarisations == 2 or product in ('I', 'voltages') }
+- ${ decimation >= 1 }
+- ${ decimation == 1 or product != 'voltages' }
+- ${ sample_rate >= 0 }
+- ${ center_freq >= 0 }
+- ${ sideband in ('auto', 'upper', 'lower') }
+- ${ fft_size >= 0 and fft_size % (2 * channels) == 0 }
+- ${ overlap == -1 or (overlap >= 0 and overlap % (2 * channels) == 0) }
+- ${ fft_size == 0 or fft_size > 2 * overlap }
+- ${ normalise_ffts == 0 or (normalise_ffts > 0 and product == 'I') }
+- ${ memory_limit >= 1 }
+- "${ device in ('auto', 'cpu', 'cuda') or (device[:5] == 'cuda:' and device[5:].isdigit()) }"
+
+templates:
+    imports: from gnuradio import gpudsp
+    make: |-
+        gpudsp.dedisperser(
+            format=gpudsp.stream_format(${sample_type}, ${subbands}, ${polarisations}),
+            dms=list(${dms}),
+            channels=${channels},
+            decimation=${decimation},
+            product=${product},
+            fft_size=${fft_size},
+            overlap=${overlap},
+            taper=${taper},
+            sample_rate=${sample_rate},
+            center_freq=${center_freq},
+            sideband=${sideband},
+            normalise_ffts=${normalise_ffts},
+            memory_limit=${memory_limit} * 2**20,
+            device=${device})
+
+cpp_templates:
+    includes: ['#include <gnuradio/gpudsp/dedisperser.h>']
+    declarations: gr::gpudsp::dedisperser::sptr ${id};
+    make: |-
+        <%
+        # A plain list can be written in C++ as it stands; any other expression, by its values.
+        text = str(dms)
+        plain = text.startswith('[') and text.count('[') == 1 and text.endswith(']')
+        numbers = text[1:-1] if plain and ' for ' not in text else str(list(map(float, dms())))[1:-1]
+        %>\
+        this->${id} = gpudsp::dedisperser::make(
+            gpudsp::stream_format(${sample_type}, ${subbands}, ${polarisations}),
+            { ${numbers} },
+            ${channels},
+            ${decimation},
+            ${product},
+            ${fft_size},
+            ${overlap},
+            ${taper},
+            ${sample_rate},
+            ${center_freq},
+            ${sideband},
+            ${normalise_ffts},
+            static_cast<std::uint64_t>(${memory_limit}) << 20,
+            ${device});
+    link: [gnuradio-gpudsp]
+    translations:
+        "(?<=[( ])'|'(?=[,)])": '"'
+        ' True(?=[,)])': ' true'
+        ' False(?=[,)])': ' false'
+
+documentation: |-
+    Removes interstellar dispersion from complex voltages at each of a list of DMs, and splits each subband into channels. Delays between channels stay in the data.
+
+    Input: one instant an item, as [subband][polarisation]. A radio's stream is Complex Float32 with 1 subband and 1 polarisation.
+    Output: one spectrum an item, as [DM][product][channel], falling in frequency, at the input rate / (channels a subband x decimation).
+
+    DMs: the trial dispersion measures, in pc/cm^3.
+    Channels a Subband: a power of two from 1 to 4096.
+    Product: Stokes I; Stokes IQUV; coherence (XX, YY and the real and imaginary parts of conj(X) Y); or the complex voltages. IQUV and coherence need two polarisations.
+    Decimation: detected samples averaged into one. Voltages cannot be decimated.
+    Device: auto, cpu, cuda or cuda:N. Between blocks on one GPU the data stays on it.
+
+    Sample Rate: of one subband, in Hz. 0 takes it from the tags.
+    Center Frequency: the sky frequency of the band's middle, in Hz. 0 takes it from the tags.
+    Sideband: lower if sky frequency falls as baseband frequency rises. Without tags it is upper.
+
+    FFT Size: in input samples, a multiple of 2 x channels a subband. 0 chooses it from the smearing.
+    Overlap: input samples dropped at each end of an FFT, a multiple of the same. -1 chooses it. Less than the smearing is refused.
+    Taper Channel Edges: rolls each channel off beyond 0.47 of its width from its centre.
+    Normalise Over: if not 0, Stokes I becomes (I - mean) / sigma, measured before decimation over this many FFTs. cdmt uses 128.
+    Memory Limit: on the device, in MiB. It changes the speed and never the output.
+
+file_format: 1

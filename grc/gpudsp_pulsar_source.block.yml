@@ -1,0 +1,118 @@
+id: gpudsp_pulsar_source
+label: Pulsar Source
+category: '[GPU DSP]'
+flags: [python, cpp]
+
+parameters:
+-   id: sample_type
+    label: Output Type
+    dtype: string
+    default: cs8
+    options: [cs8, cf32]
+    option_labels: [Complex Int8, Complex Float32]
+-   id: subbands
+    label: Subbands
+    dtype: int
+    default: '20'
+-   id: polarisations
+    label: Polarisations
+    dtype: int
+    default: '2'
+    options: ['1', '2']
+-   id: sample_rate
+    label: Sample Rate (Hz)
+    dtype: real
+    default: '195312.5'
+-   id: center_freq
+    label: Center Frequency (Hz)
+    dtype: real
+    default: '150e6'
+-   id: dm
+    label: DM (pc/cm^3)
+    dtype: real
+    default: '26.76'
+-   id: period
+    label: Period (s)
+    dtype: real
+    default: '0.5'
+-   id: width
+    label: Width (s)
+    dtype: real
+    default: '1e-4'
+-   id: amplitude
+    label: Amplitude
+    dtype: real
+    default: '3'
+-   id: length
+    label: Length (samples)
+    dtype: int
+    default: '-1'
+    hide: ${ 'part' if length == -1 else 'none' }
+-   id: seed
+    label: Seed
+    dtype: int
+    default: '1'
+    hide: part
+
+outputs:
+-   domain: stream
+    dtype: ${ 'complex' if sample_type == 'cf32' else 'sc8' }
+    vlen: ${ subbands * polarisations }
+
+asserts:
+- ${ sample_type in ('cs8', 'cf32') }
+- ${ subbands >= 1 }
+- ${ polarisations in (1, 2) }
+- ${ sample_rate > 0 }
+- ${ center_freq > subbands * sample_rate / 2 }
+- ${ 0 < width <= period }
+- ${ amplitude >= 0 }
+- ${ length >= -1 }
+- ${ seed >= 0 }
+
+templates:
+    imports: from gnuradio import gpudsp
+    make: |-
+        gpudsp.pulsar_source(
+            format=gpudsp.stream_format(${sample_type}, ${subbands}, ${polarisations}),
+            sample_rate=${sample_rate},
+            center_freq=${center_freq},
+            dm=${dm},
+            period=${period},
+            width=${width},
+            amplitude=${amplitude},
+            length=${length},
+            seed=${seed})
+
+cpp_templates:
+    includes: ['#include <gnuradio/gpudsp/pulsar_source.h>']
+    declarations: gr::gpudsp::pulsar_source::sptr ${id};
+    make: |-
+        this->${id} = gpudsp::pulsar_source::make(
+            gpudsp::stream_format(${sample_type}, ${subbands}, ${polarisations}),
+            ${sample_rate},
+            ${center_freq},
+            ${dm},
+            ${period},
+            ${width},
+            ${amplitude},
+            ${length},
+            ${seed});
+    link: [gnuradio-gpudsp]
+    translations:
+        "(?<=[( ])'|'(?=[,)])": '"'
+
+documentation: |-
+    Simulates the voltages of a pulsar: a dispersed burst of noise every period, in noise with an rms of 16 in each real number. The stream is tagged, and starts at MJD 60000.
+
+    Output: one instant an item, as [subband][polarisation]. Subbands touch and rise in frequency.
+
+    Sample Rate: of each subband, in Hz.
+    Center Frequency: the middle of the whole band, in Hz.
+    DM: the dispersion measure, in pc/cm^3.
+    Period, Width: of the burst, in seconds, rounded to whole samples. At the top of the band the first is half a period in.
+    Amplitude: the burst's voltage over the noise's.
+    Length: samples to make. -1 never ends.
+    Seed: the same seed gives the same samples.
+
+file_format: 1

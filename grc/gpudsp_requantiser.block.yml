@@ -1,0 +1,111 @@
+id: gpudsp_requantiser
+label: Requantiser
+category: '[GPU DSP]'
+flags: [python, cpp]
+
+parameters:
+-   id: channels
+    label: Channels
+    dtype: int
+    default: '160'
+-   id: products
+    label: Products
+    dtype: int
+    default: '1'
+    hide: ${ 'part' if products == 1 else 'none' }
+-   id: trials
+    label: Number of DMs
+    dtype: int
+    default: '1'
+-   id: bits
+    label: Bits
+    dtype: int
+    default: '8'
+    options: ['8', '16', '32']
+-   id: scaling
+    label: Scaling
+    dtype: string
+    default: frozen
+    options: [frozen, running, none]
+    option_labels: [Frozen, Running, None]
+    hide: ${ 'all' if bits == 32 else 'none' }
+-   id: interval
+    label: Interval (spectra)
+    dtype: int
+    default: '4096'
+    hide: ${ 'all' if bits == 32 or scaling == 'none' else 'part' }
+-   id: memory_limit
+    label: Memory Limit (MiB)
+    dtype: int
+    default: '256'
+    hide: ${ 'all' if bits == 32 or scaling == 'none' or device == 'cpu' else 'part' }
+-   id: device
+    label: Device
+    dtype: string
+    default: auto
+    options: [auto, cpu, cuda, 'cuda:0', 'cuda:1']
+    option_labels: [GPU if there is one, CPU, GPU, GPU 0, GPU 1]
+    hide: part
+
+inputs:
+-   domain: stream
+    dtype: float
+    vlen: ${ trials * products * channels }
+
+outputs:
+-   domain: stream
+    dtype: ${ 'byte' if bits == 8 else 'short' if bits == 16 else 'float' }
+    vlen: ${ trials * products * channels }
+
+asserts:
+- ${ channels >= 1 }
+- ${ products >= 1 }
+- ${ trials >= 1 }
+- ${ bits in (8, 16, 32) }
+- ${ scaling in ('frozen', 'running', 'none') }
+- ${ interval >= 1 }
+- ${ memory_limit >= 1 }
+- "${ device in ('auto', 'cpu', 'cuda') or (device[:5] == 'cuda:' and device[5:].isdigit()) }"
+
+templates:
+    imports: from gnuradio import gpudsp
+    make: |-
+        gpudsp.requantiser(
+            format=gpudsp.stream_format('rf32', ${channels}, ${products}, ${trials}, False),
+            bits=${bits},
+            scaling=${scaling},
+            interval=${interval},
+            memory_limit=${memory_limit} * 2**20,
+            device=${device})
+
+cpp_templates:
+    includes: ['#include <gnuradio/gpudsp/requantiser.h>']
+    declarations: gr::gpudsp::requantiser::sptr ${id};
+    make: |-
+        this->${id} = gpudsp::requantiser::make(
+            gpudsp::stream_format("rf32", ${channels}, ${products}, ${trials}, false),
+            ${bits},
+            ${scaling},
+            ${interval},
+            static_cast<std::uint64_t>(${memory_limit}) << 20,
+            ${device});
+    link: [gnuradio-gpudsp]
+    translations:
+        "(?<=[( ])'|'(?=[,)])": '"'
+
+documentation: |-
+    Scales float spectra to the 8 or 16 bits of a filterbank file. Each value of a spectrum has its own mean and sigma, which travel on in tags.
+
+    Input: float spectra, as [DM][product][channel].
+    Output: the same, as unsigned 8 or 16 bits, or as unchanged floats.
+
+    Channels: in the whole band, which is subbands x channels a subband.
+    Products: 1 for Stokes I, and 4 for IQUV or coherence.
+    Number of DMs: the length of the dedisperser's list.
+    Bits: 8 gives floor(32 (z - mean) / sigma + 96) and 16 gives floor(8192 (z - mean) / sigma + 24576), both clipped. A dead channel gives 96 or 24576.
+    Scaling: Frozen keeps the scales of the first interval; Running measures each interval; None takes the input to have mean 0 and sigma 1.
+    Interval: spectra to measure over. They are held back until they are measured.
+    Memory Limit: on a GPU for the held spectra, in MiB. The rest wait in host memory.
+    Device: auto, cpu, cuda or cuda:N. Between blocks on one GPU the data stays on it.
+
+file_format: 1

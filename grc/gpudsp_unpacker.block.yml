@@ -1,0 +1,100 @@
+id: gpudsp_unpacker
+label: Unpacker
+category: '[GPU DSP]'
+flags: [python, cpp]
+
+parameters:
+-   id: sample_type
+    label: Input Type
+    dtype: string
+    default: cs8
+    options: [cs8, cu8, cs16, cu16, cf32, rs8, ru8, rs16, ru16, rf32]
+    option_labels: [Complex Int8, Complex UInt8, Complex Int16, Complex UInt16,
+        Complex Float32, Int8, UInt8, Int16, UInt16, Float32]
+-   id: channels
+    label: Channels
+    dtype: int
+    default: '1'
+-   id: polarisations
+    label: Polarisations
+    dtype: int
+    default: '1'
+-   id: trials
+    label: Number of DMs
+    dtype: int
+    default: '1'
+    hide: ${ 'part' if trials == 1 else 'none' }
+-   id: channel_major
+    label: Order
+    dtype: bool
+    default: 'True'
+    options: ['True', 'False']
+    option_labels: ['[channel][polarisation]', '[polarisation][channel]']
+    hide: part
+-   id: gain
+    label: Gain
+    dtype: real
+    default: '1.0'
+-   id: device
+    label: Device
+    dtype: string
+    default: auto
+    options: [auto, cpu, cuda, 'cuda:0', 'cuda:1']
+    option_labels: [GPU if there is one, CPU, GPU, GPU 0, GPU 1]
+    hide: part
+
+inputs:
+-   domain: stream
+    dtype: >-
+        ${ {'cs8': 'sc8', 'cu8': 'sc8', 'cs16': 'sc16', 'cu16': 'sc16', 'cf32': 'complex',
+        'rs16': 'short', 'ru16': 'short', 'rf32': 'float'}.get(sample_type, 'byte') }
+    vlen: ${ trials * channels * polarisations }
+
+outputs:
+-   domain: stream
+    dtype: ${ 'complex' if sample_type.startswith('c') else 'float' }
+    vlen: ${ trials * channels * polarisations }
+
+asserts:
+- ${ sample_type in ('cs8', 'cu8', 'cs16', 'cu16', 'cf32', 'rs8', 'ru8', 'rs16', 'ru16', 'rf32') }
+- ${ channels >= 1 }
+- ${ polarisations >= 1 }
+- ${ trials >= 1 }
+- "${ device in ('auto', 'cpu', 'cuda') or (device[:5] == 'cuda:' and device[5:].isdigit()) }"
+
+templates:
+    imports: from gnuradio import gpudsp
+    make: |-
+        gpudsp.unpacker(
+            format=gpudsp.stream_format(${sample_type}, ${channels}, ${polarisations}, ${trials}, ${channel_major}),
+            gain=${gain},
+            device=${device})
+
+cpp_templates:
+    includes: ['#include <gnuradio/gpudsp/unpacker.h>']
+    declarations: gr::gpudsp::unpacker::sptr ${id};
+    make: |-
+        this->${id} = gpudsp::unpacker::make(
+            gpudsp::stream_format(${sample_type}, ${channels}, ${polarisations}, ${trials}, ${channel_major}),
+            ${gain},
+            ${device});
+    link: [gnuradio-gpudsp]
+    translations:
+        "(?<=[( ])'|'(?=[,)])": '"'
+        ' True(?=[,)])': ' true'
+        ' False(?=[,)])': ' false'
+
+documentation: |-
+    Turns samples of any encoding into floats, times a gain. Integers keep their own units. Unsigned ones are offset binary: their zero is 127.5 or 32767.5.
+
+    Input: one instant an item.
+    Output: the same values in the same order, as float or complex float.
+
+    Channels: frequency channels or subbands.
+    Polarisations: polarisations, or products of them.
+    Number of DMs: 1, unless the stream comes from a dedisperser.
+    Order: [channel][polarisation] in recordings of voltages, and [polarisation][channel] after a dedisperser.
+    Gain: a plain factor, not dB.
+    Device: auto, cpu, cuda or cuda:N. Between blocks on one GPU the data stays on it.
+
+file_format: 1
