@@ -1,0 +1,25 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Runs the installed `gpudsp` command."""
+
+import subprocess
+
+TIME_LIMIT = 120
+
+
+def attempt(*arguments, **options):
+    command = ["gpudsp", *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True, timeout=TIME_LIMIT, **options)
+
+
+def succeed(*arguments, **options):
+    result = attempt(*arguments, **options)
+    assert result.returncode == 0, result.stderr
+    return result
+
+
+def fail(*arguments, **options):
+    """Returns the message of a command that must end with status 1."""
+    result = attempt(*arguments, **options)
+    assert result.returncode == 1, f"status {result.returncode}: {result.stderr}"
+    assert "Traceback" not in result.stderr, result.stderr
+    return result.stderr
