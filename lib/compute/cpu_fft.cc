@@ -46,12 +46,12 @@ cpu_fft<Real>::cpu_fft(std::size_t length, direction way, planning effort)
 
     const buffer input = allocate_on_host(length * sizeof(typename api::complex), "an FFT");
     const buffer output = allocate_on_host(input.bytes(), "an FFT");
-    typename api::plan plan = api::make_plan(
-        static_cast<int>(length),
-        input.data<typename api::complex>(),
-        output.data<typename api::complex>(),
-        way == direction::forward ? FFTW_FORWARD : FFTW_BACKWARD,
-        FFTW_DESTROY_INPUT | (effort == planning::fastest ? FFTW_MEASURE : FFTW_ESTIMATE));
+    typename api::plan plan =
+        api::make_plan(static_cast<int>(length),
+                       input.data<typename api::complex>(),
+                       output.data<typename api::complex>(),
+                       way == direction::forward ? FFTW_FORWARD : FFTW_BACKWARD,
+                       effort == planning::fastest ? FFTW_MEASURE : FFTW_ESTIMATE);
     if (plan == nullptr) {
         throw std::runtime_error("FFTW has no plan for " + std::to_string(length) + " points");
     }

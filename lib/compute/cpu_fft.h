@@ -21,7 +21,7 @@ class cpu_fft
 public:
     cpu_fft(std::size_t length, direction way, planning effort = planning::repeatable);
 
-    //! Spoils `input`.
+    //! Leaves `input` as it was.
     void run(std::complex<Real>* input, std::complex<Real>* output) const;
 
 private:

@@ -25,14 +25,15 @@ void check_cufft(cufftResult status, const char* doing)
 
 cuda_fft::plan::plan() { check_cufft(cufftCreate(&handle), "creating an FFT plan"); }
 
-cuda_fft::cuda_fft(queue& on, std::size_t length) : d_length(length)
+cuda_fft::cuda_fft(queue& on, std::size_t length, std::size_t batch)
+    : d_length(length), d_batch(batch)
 {
     std::size_t work_bytes = 0;
     check_cufft(cufftSetAutoAllocation(d_plan.handle, 0), "planning an FFT");
     check_cufft(cufftMakePlan1d(d_plan.handle,
                                 static_cast<int>(length),
                                 CUFFT_C2C,
-                                static_cast<int>(gpu_fft_batch(length)),
+                                static_cast<int>(batch),
                                 &work_bytes),
                 "planning an FFT");
     if (work_bytes > 0) {
@@ -45,7 +46,7 @@ cuda_fft::cuda_fft(queue& on, std::size_t length) : d_length(length)
 void cuda_fft::run(float2* data, std::size_t count, direction way) const
 {
     const int sign = way == direction::forward ? CUFFT_FORWARD : CUFFT_INVERSE;
-    for (std::size_t first = 0; first < count; first += gpu_fft_batch(d_length)) {
+    for (std::size_t first = 0; first < count; first += d_batch) {
         float2* batch = data + first * d_length;
         check_cufft(cufftExecC2C(d_plan.handle, batch, batch, sign), "running an FFT");
     }

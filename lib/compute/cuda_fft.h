@@ -12,9 +12,10 @@ namespace gr::gpudsp::compute {
 class cuda_fft
 {
 public:
-    cuda_fft(queue& on, std::size_t length);
+    cuda_fft(queue& on, std::size_t length) : cuda_fft(on, length, gpu_fft_batch(length)) {}
+    cuda_fft(queue& on, std::size_t length, std::size_t batch);
 
-    //! `data` must have room for `count` rounded up to a multiple of gpu_fft_batch(length).
+    //! `data` must have room for `count` rounded up to whole batches.
     void run(float2* data, std::size_t count, direction way) const;
 
 private:
@@ -27,6 +28,7 @@ private:
     };
 
     std::size_t d_length;
+    std::size_t d_batch;
     plan d_plan;
     buffer d_work_area;
 };

@@ -82,7 +82,8 @@ mirrored_ring make_gpu_ring(int gpu, std::size_t bytes)
     properties.location = { CU_MEM_LOCATION_TYPE_DEVICE, gpu };
     std::size_t page = 0;
     if (!driver().found ||
-        driver().granularity(&page, &properties, CU_MEM_ALLOC_GRANULARITY_MINIMUM) != CUDA_SUCCESS) {
+        driver().granularity(&page, &properties, CU_MEM_ALLOC_GRANULARITY_MINIMUM) !=
+            CUDA_SUCCESS) {
         return {};
     }
 

@@ -34,10 +34,10 @@ device choose_device(const std::string& request)
     }
     const int index = match[1].matched ? std::stoi(match[1]) : 0;
     if (gpu_count() == 0) {
-        throw std::runtime_error(
-            fmt::format("device '{}' was asked for, but there is no GPU: {}; use device cpu or auto",
-                        request,
-                        why_no_gpu()));
+        throw std::runtime_error(fmt::format(
+            "device '{}' was asked for, but there is no GPU: {}; use device cpu or auto",
+            request,
+            why_no_gpu()));
     }
     if (index >= gpu_count()) {
         throw std::runtime_error(

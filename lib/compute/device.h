@@ -6,6 +6,13 @@
 
 namespace gr::gpudsp::compute {
 
+// Calls to a GPU path stand under `if constexpr` on this, so that a build without them links.
+#ifdef GPUDSP_HAVE_CUDA
+constexpr bool built_with_cuda = true;
+#else
+constexpr bool built_with_cuda = false;
+#endif
+
 //! Where a block computes.
 struct device {
     int gpu = -1; //!< CUDA's index, or -1 for the CPU

@@ -30,16 +30,14 @@ public:
         return allocate_on_host(bytes, purpose);
     }
 
-    std::size_t free_memory() override
-    {
-        // All of it: most of what is not free is cache that the kernel gives back.
-        return static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
-    }
+    // Most of what is not free is cache that the kernel gives back.
+    std::size_t free_memory() override { return host_memory(); }
 
     void copy(void* to, const void* from, std::size_t bytes) override
     {
         parallel_ranges(bytes, std::size_t{ 1 } << 20, [&](std::size_t first, std::size_t count) {
-            std::memcpy(static_cast<char*>(to) + first, static_cast<const char*>(from) + first, count);
+            std::memcpy(
+                static_cast<char*>(to) + first, static_cast<const char*>(from) + first, count);
         });
     }
 
@@ -56,16 +54,21 @@ std::unique_ptr<queue> make_queue(const device& where, priority rank)
     return std::make_unique<cpu_queue>();
 }
 
+std::size_t host_memory()
+{
+    return static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
+}
+
 buffer allocate_on_host(std::size_t bytes, const char* purpose)
 {
     constexpr std::size_t huge_page = std::size_t{ 2 } << 20;
     const bool large = bytes >= 2 * huge_page;
     void* memory = nullptr;
     if (posix_memalign(&memory, large ? huge_page : 64, bytes) != 0) {
-        throw std::runtime_error(fmt::format(
-            "there is too little host memory for {} ({}); close other programs or make the job smaller",
-            purpose,
-            in_words(bytes)));
+        throw std::runtime_error(fmt::format("there is too little host memory for {} ({}); close "
+                                             "other programs or make the job smaller",
+                                             purpose,
+                                             in_words(bytes)));
     }
     if (large) {
         madvise(memory, bytes, MADV_HUGEPAGE); // only advice: a refusal changes nothing

@@ -82,6 +82,9 @@ private:
 
 std::unique_ptr<queue> make_queue(const device& where, priority rank = priority::prompt);
 
+//! All the memory that the host has.
+std::size_t host_memory();
+
 //! Host memory, aligned for FFTW.
 buffer allocate_on_host(std::size_t bytes, const char* purpose);
 

@@ -25,8 +25,8 @@ void with_radix(int radix, const Function& function)
 template <int Size>
 __host__ __device__ constexpr int bit_reversed(int index)
 {
-    const int five_bits = (index & 1) << 4 | (index & 2) << 2 | (index & 4) |
-                          (index & 8) >> 2 | (index & 16) >> 4;
+    const int five_bits =
+        (index & 1) << 4 | (index & 2) << 2 | (index & 4) | (index & 8) >> 2 | (index & 16) >> 4;
     return five_bits / (32 / Size);
 }
 

@@ -60,7 +60,8 @@ struct gathering {
     }
 
     //! The total of every `stride`th sum of a row, from its `first`.
-    GPUDSP_HOST_DEVICE double total(std::size_t which, std::int64_t row, int first, int stride) const
+    GPUDSP_HOST_DEVICE double
+    total(std::size_t which, std::int64_t row, int first, int stride) const
     {
         const std::int64_t begin = row == 0 ? 0 : row * per_row - carried;
         const std::int64_t full = (row + 1) * per_row - carried;
@@ -98,7 +99,8 @@ public:
 
 //! Both keep references to their arguments.
 std::unique_ptr<backend> make_cpu_backend(const plan& job, const workspace& cut);
-std::unique_ptr<backend> make_gpu_backend(const plan& job, const workspace& cut, compute::queue& on);
+std::unique_ptr<backend>
+make_gpu_backend(const plan& job, const workspace& cut, compute::queue& on);
 
 //! Which kernels serve a plan on a GPU.
 struct gpu_route {

@@ -38,9 +38,9 @@ public:
           d_layout(layout_of(job.settings.product, job.output)),
           d_forward(job.fft_size, compute::direction::forward),
           d_inverse(job.bins, compute::direction::inverse),
-          d_spectra(compute::allocate_on_host(
-              cut.spectrum_points(job) / job.fft_size * padded(job.fft_size) * sizeof(complex),
-              "the spectra"))
+          d_spectra(compute::allocate_on_host(cut.spectrum_points(job) / job.fft_size *
+                                                  padded(job.fft_size) * sizeof(complex),
+                                              "the spectra"))
     {
     }
 
@@ -59,9 +59,10 @@ public:
             // With few channels and trials, the frames are shared out as well. Moments are not
             // shared, since their tasks would add to one place.
             const int tasks = subbands * channels * trials;
-            const int shares = work.moments != nullptr
-                                   ? 1
-                                   : std::clamp(4 * compute::thread_count() / tasks, 1, work.frames);
+            const int shares =
+                work.moments != nullptr
+                    ? 1
+                    : std::clamp(4 * compute::thread_count() / tasks, 1, work.frames);
             for_each(tasks, shares, [&](int task, int share) {
                 inverse(work, task % trials, first * channels + task / trials, share, shares);
             });
@@ -83,7 +84,8 @@ public:
             const gathering local = work;
             for (std::size_t strip = left; strip < right; strip += 16) {
                 for (std::int64_t row = top; row < bottom; ++row) {
-                    for (std::size_t series = strip; series < std::min(strip + 16, right); ++series) {
+                    for (std::size_t series = strip; series < std::min(strip + 16, right);
+                         ++series) {
                         local.store(series, row, local.total(series, row, 0, 1));
                     }
                 }
@@ -116,7 +118,8 @@ private:
         const frame_reader local = reader;
         for (int sample = 0, size = d_job.fft_size; sample < size; ++sample) {
             for (int p = 0; p < polarisations; ++p) {
-                unpacked[p * stride + sample] = local.read<complex>(items, frame, sample, subband, p);
+                unpacked[p * stride + sample] =
+                    local.read<complex>(items, frame, sample, subband, p);
             }
         }
         for (int p = 0; p < polarisations; ++p) {
@@ -157,8 +160,10 @@ private:
                 if (work.moments != nullptr) {
                     add_moments(values, count, work.moments + 2 * series);
                 } else {
-                    const std::size_t earlier = static_cast<std::size_t>(frame) * count / d_job.presum;
-                    add_runs(values, count, d_job.presum, work.sums + series * work.pitch + earlier);
+                    const std::size_t earlier =
+                        static_cast<std::size_t>(frame) * count / d_job.presum;
+                    add_runs(
+                        values, count, d_job.presum, work.sums + series * work.pitch + earlier);
                 }
             }
         }
@@ -178,15 +183,5 @@ std::unique_ptr<backend> make_cpu_backend(const plan& job, const workspace& cut)
 {
     return std::make_unique<cpu_backend>(job, cut);
 }
-
-#ifndef GPUDSP_HAVE_CUDA
-std::unique_ptr<backend>
-make_gpu_backend(const plan& /*job*/, const workspace& /*cut*/, compute::queue& /*on*/)
-{
-    throw std::logic_error(compute::why_no_gpu());
-}
-
-gpu_route route_on_gpu(const plan& /*job*/, int /*gpu*/) { return {}; }
-#endif
 
 } // namespace gr::gpudsp::dedisperse

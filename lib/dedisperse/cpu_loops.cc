@@ -11,8 +11,10 @@ namespace gr::gpudsp::dedisperse {
 namespace {
 
 template <product Kind, int Index>
-inline __attribute__((always_inline)) void
-detect_pairs(const float* __restrict x, const float* __restrict y, std::size_t count, float* __restrict values)
+inline __attribute__((always_inline)) void detect_pairs(const float* __restrict x,
+                                                        const float* __restrict y,
+                                                        std::size_t count,
+                                                        float* __restrict values)
 {
     for (std::size_t i = 0; i < count; ++i) {
         values[i] = product_value(Kind, Index, { x[2 * i], x[2 * i + 1], y[2 * i], y[2 * i + 1] });
@@ -40,7 +42,10 @@ inline float sum_of_four(const float* v) { return (v[0] + v[1]) + (v[2] + v[3]);
 } // namespace
 
 GPUDSP_VECTORISED
-void fill_filter(const chirp& phase, const float* __restrict taper, int bins, float* __restrict filter)
+void fill_filter(const chirp& phase,
+                 const float* __restrict taper,
+                 int bins,
+                 float* __restrict filter)
 {
     // The library's sine does not vectorise. These Taylor series of half the angle, which lies
     // within pi / 2, are good to 6e-8.

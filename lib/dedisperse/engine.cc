@@ -29,8 +29,11 @@ engine::engine(plan job, const workspace& cut, compute::queue& on)
         d_moments = on.allocate(2 * series * sizeof(double), "the channels' statistics");
         d_scales = on.allocate(series * sizeof(samples::scale), "the channels' scales");
     }
-    d_backend = on.device().is_gpu() ? make_gpu_backend(d_job, d_cut, on)
-                                     : make_cpu_backend(d_job, d_cut);
+    if (!on.device().is_gpu()) {
+        d_backend = make_cpu_backend(d_job, d_cut);
+    } else if constexpr (compute::built_with_cuda) {
+        d_backend = make_gpu_backend(d_job, d_cut, on);
+    }
 }
 
 std::size_t engine::room() const

@@ -37,7 +37,8 @@ public:
             return { 0.0F, 0.0F };
         }
         const std::int64_t slot = d_start_slot + offset;
-        const Value* value = items + (slot < d_capacity ? slot : slot - d_capacity) * d_item_stride +
+        const Value* value = items +
+                             (slot < d_capacity ? slot : slot - d_capacity) * d_item_stride +
                              (subband * d_subband_stride + polarisation * d_polarisation_stride);
         const float gain = sample % 2 == 0 ? d_gain : -d_gain;
         return { samples::decode(value[0]) * gain,

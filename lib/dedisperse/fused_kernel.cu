@@ -102,7 +102,8 @@ struct powers {
      * each step a lane keeps half of its values and trades away the rest.
      */
     template <int Rows = Radix, int Distance = 1>
-    __device__ __forceinline__ void store(float* sums, int thread, int begin, int end, int first_row = 0)
+    __device__ __forceinline__ void
+    store(float* sums, int thread, int begin, int end, int first_row = 0)
     {
         if constexpr (Distance * joined < Presum) {
             const bool upper = (thread & Distance) != 0;
@@ -110,10 +111,11 @@ struct powers {
             for (int r = 0; r < Rows / 2; ++r) {
                 const float low = values[r][0];
                 const float high = values[r + Rows / 2][0];
-                values[r][0] =
-                    (upper ? high : low) + __shfl_xor_sync(whole_warp, upper ? low : high, Distance);
+                values[r][0] = (upper ? high : low) +
+                               __shfl_xor_sync(whole_warp, upper ? low : high, Distance);
             }
-            store<Rows / 2, 2 * Distance>(sums, thread, begin, end, first_row + (upper ? Rows / 2 : 0));
+            store<Rows / 2, 2 * Distance>(
+                sums, thread, begin, end, first_row + (upper ? Rows / 2 : 0));
         } else {
             const int first = (run * thread + 1024 * first_row) / Presum - begin / Presum;
             const auto count = static_cast<unsigned>(end - begin) / Presum;
@@ -130,7 +132,8 @@ struct powers {
         }
     }
 
-    __device__ __forceinline__ void add_moments(double* moments, int thread, int begin, int end) const
+    __device__ __forceinline__ void
+    add_moments(double* moments, int thread, int begin, int end) const
     {
         float sum = 0;
         float squares = 0;
@@ -185,7 +188,8 @@ __global__ __launch_bounds__(most_threads, 1) void fused(tile part, int frames_p
         for (int polarisation = 0; polarisation < part.polarisations; ++polarisation) {
             const int transform = frame * part.polarisations + polarisation;
             float2 v[32];
-            filter.load(lowest_bin + static_cast<std::size_t>(transform) * part.fft_size, thread, v);
+            filter.load(
+                lowest_bin + static_cast<std::size_t>(transform) * part.fft_size, thread, v);
             if constexpr (Presum == no_detection) {
                 float2* out = part.voltages_of(trial, channel, transform) + fft_type::run * thread;
                 float2 even[Radix];
@@ -193,9 +197,8 @@ __global__ __launch_bounds__(most_threads, 1) void fused(tile part, int frames_p
                     if (i % 2 == 0) {
                         even[r] = sample;
                     } else {
-                        *reinterpret_cast<float4*>(out + 1024 * r + i - 1) = {
-                            even[r].x, even[r].y, sample.x, sample.y
-                        };
+                        *reinterpret_cast<float4*>(
+                            out + 1024 * r + i - 1) = { even[r].x, even[r].y, sample.x, sample.y };
                     }
                 });
             } else {

@@ -12,7 +12,9 @@ constexpr int tile_series = 64;
 
 //! For rows of few sums: lanes read along 32 rows, and write across the series.
 template <bool OneSumPerRow>
-__global__ __launch_bounds__(threads) void gather_tiles(gathering work, std::int64_t whole_rows, unsigned tiles_down)
+__global__ __launch_bounds__(threads) void gather_tiles(gathering work,
+                                                        std::int64_t whole_rows,
+                                                        unsigned tiles_down)
 {
     __shared__ float turned[tile_series][33];
     const unsigned lane = threadIdx.x % 32;
@@ -37,7 +39,8 @@ __global__ __launch_bounds__(threads) void gather_tiles(gathering work, std::int
 #pragma unroll
     for (unsigned down = threadIdx.x / tile_series; down < 32; down += threads / tile_series) {
         if (series < work.series && top + down < whole_rows) {
-            work.rows[(top + down) * work.series + series] = work.finish(series, turned[column][down]);
+            work.rows[(top + down) * work.series + series] =
+                work.finish(series, turned[column][down]);
         }
     }
 }

@@ -50,7 +50,8 @@ public:
             launch_unpack(d_job, input, part, d_route.radix, d_stream);
             d_forward.run(part.spectra, spectra * d_route.radix, compute::direction::forward);
 
-            for (part.first_trial = 0; part.first_trial < all_trials; part.first_trial += part.trials) {
+            for (part.first_trial = 0; part.first_trial < all_trials;
+                 part.first_trial += part.trials) {
                 part.trials = std::min(trials_at_once, all_trials - part.first_trial);
                 if (d_inverse) {
                     launch_chirp(part, d_stream);

@@ -57,12 +57,14 @@ struct tile {
 
     GPUDSP_HOST_DEVICE std::size_t series(int trial, int index, int channel) const
     {
-        return layout.series(first_trial + trial, index, columns[first_subband * channels + channel]);
+        return layout.series(
+            first_trial + trial, index, columns[first_subband * channels + channel]);
     }
 };
 
 //! Fills the spectra with input and does the forward FFT's first step, of `radix` points.
-void launch_unpack(const plan& job, const history_view& input, const tile& part, int radix, cudaStream_t stream);
+void launch_unpack(
+    const plan& job, const history_view& input, const tile& part, int radix, cudaStream_t stream);
 
 //! Fills the voltages with the spectra times the chirp, ready for cuFFT. The radix must be 1.
 void launch_chirp(const tile& part, cudaStream_t stream);

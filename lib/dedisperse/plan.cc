@@ -118,7 +118,6 @@ std::pair<int, int> choose_sizes(const settings& asked, const smearing& worst)
 plan::plan(const dedisperse::settings& asked, const stream_description& input)
     : settings(asked),
       output(asked.output_format()),
-      description(input),
       subbands(asked.input.channels),
       polarisations(asked.input.polarisations),
       conjugate(input.lower_sideband),
@@ -147,24 +146,29 @@ plan::plan(const dedisperse::settings& asked, const stream_description& input)
     std::stable_sort(
         falling.begin(), falling.end(), [&](int a, int b) { return centres[a] > centres[b]; });
     columns.resize(centres.size());
-    description.frequencies.clear();
     for (const int channel : falling) {
-        columns[channel] = static_cast<int>(description.frequencies.size());
-        description.frequencies.push_back(centres[channel]);
+        columns[channel] = static_cast<int>(d_output_frequencies.size());
+        d_output_frequencies.push_back(centres[channel]);
     }
 
     taper.assign(bins, 1.0F);
     for (int bin = 0; asked.taper && bin < bins; ++bin) {
         taper[bin] = static_cast<float>(taper_at(static_cast<double>(bin) / bins - 0.5));
     }
+}
 
-    description.sample_rate = width / asked.decimation;
-    description.channel_width = width;
+stream_description plan::describe_output(const stream_description& input) const
+{
+    stream_description description = input;
+    description.frequencies = d_output_frequencies;
+    description.channel_width = input.sample_rate / settings.channels;
+    description.sample_rate = description.channel_width / settings.decimation;
     description.lower_sideband = false;
-    description.product = name_of(asked.product);
-    description.dms = asked.dms;
+    description.product = name_of(settings.product);
+    description.dms = settings.dms;
     description.fft_size = fft_size;
     description.overlap = overlap;
+    return description;
 }
 
 bool plan::suits(const stream_description& input) const

@@ -18,7 +18,6 @@ struct plan {
 
     dedisperse::settings settings;
     stream_format output;
-    stream_description description; //!< of the output, but for the start time
 
     int subbands;
     int polarisations;
@@ -40,13 +39,13 @@ struct plan {
 
     //! Input samples from one frame to the next.
     int step() const { return fft_size - 2 * overlap; }
-    //! Floats in one trial's part of an output row.
-    std::size_t values_per_trial() const { return output.values() / output.trials; }
     //! Whether an input so described would give this very plan.
     bool suits(const stream_description& input) const;
+    stream_description describe_output(const stream_description& input) const;
 
 private:
     stream_description d_input;
+    std::vector<double> d_output_frequencies;
 };
 
 } // namespace gr::gpudsp::dedisperse

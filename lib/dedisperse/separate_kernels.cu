@@ -28,8 +28,8 @@ __global__ __launch_bounds__(threads) void apply_chirp(tile part)
     const int first = static_cast<int>(blockIdx.y) * transforms_per_chirp;
     const int last = min(first + transforms_per_chirp, part.transforms());
     for (int trial = blockIdx.z; trial < part.trials; trial += gridDim.z) {
-        const float2 filter = from_polar(
-            part.taper[bin], radians(chirp_of(part, trial, channel).turns(bin - half)));
+        const float2 filter =
+            from_polar(part.taper[bin], radians(chirp_of(part, trial, channel).turns(bin - half)));
         const float2* __restrict__ in = part.spectrum(channel, first) + from;
         float2* __restrict__ out = part.voltages_of(trial, channel, first) + to;
 #pragma unroll 4

@@ -31,7 +31,8 @@ void check_sizes(std::int64_t fft_size, std::int64_t overlap, int channels)
             fft_size,
             multiple,
             max_fft_size);
-    require(overlap == -1 || (overlap >= 0 && overlap < max_fft_size / 2 && overlap % multiple == 0),
+    require(overlap == -1 ||
+                (overlap >= 0 && overlap < max_fft_size / 2 && overlap % multiple == 0),
             "overlap is {}; it must be a multiple of {} (twice the channels), from 0 to under {}",
             overlap,
             multiple,

@@ -26,7 +26,8 @@ struct settings {
     bool taper = true;
     int normalise_ffts = 0;
 
-    //! Checks all that can be checked without the rate and frequencies, and gives the result's form.
+    //! Checks all that can be checked without the rate and frequencies, and gives the result's
+    //! form.
     stream_format output_format() const;
 };
 

@@ -19,7 +19,8 @@ constexpr int run = 16;
  * for cuFFT to do in one pass over memory.
  */
 template <int Radix, typename Value>
-__global__ __launch_bounds__(threads) void unpack(frame_reader reader, const Value* items, tile part)
+__global__
+__launch_bounds__(threads) void unpack(frame_reader reader, const Value* items, tile part)
 {
     const int length = part.fft_size / Radix;
     const unsigned signals = part.subbands * part.polarisations;
@@ -47,18 +48,21 @@ __global__ __launch_bounds__(threads) void unpack(frame_reader reader, const Val
     float2* out = part.spectra + spectrum * part.fft_size + sample;
     out[0] = v[0];
     float2 step;
-    sincospif(-2.0F * static_cast<float>(sample) / static_cast<float>(part.fft_size), &step.y, &step.x);
+    sincospif(
+        -2.0F * static_cast<float>(sample) / static_cast<float>(part.fft_size), &step.y, &step.x);
     float2 twiddle = step;
 #pragma unroll
     for (int residue = 1; residue < Radix; ++residue) {
-        out[residue * length] = compute::multiply(v[compute::bit_reversed<Radix>(residue)], twiddle);
+        out[residue * length] =
+            compute::multiply(v[compute::bit_reversed<Radix>(residue)], twiddle);
         twiddle = compute::multiply(twiddle, step);
     }
 }
 
 } // namespace
 
-void launch_unpack(const plan& job, const history_view& input, const tile& part, int radix, cudaStream_t stream)
+void launch_unpack(
+    const plan& job, const history_view& input, const tile& part, int radix, cudaStream_t stream)
 {
     const frame_reader reader(job, input, part.work.first_frame);
     const std::size_t groups = compute::divide_up<std::size_t>(part.fft_size / radix, run) *

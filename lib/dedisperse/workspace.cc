@@ -66,9 +66,12 @@ std::size_t workspace::bytes(const plan& job, const compute::device& where) cons
     const std::size_t spectra = spectrum_points(job) * point_bytes;
     // Carries, moments and scales for each series, and the tables.
     const std::size_t small = 48 * job.output.values() + sizeof(float) * job.bins;
-    std::size_t total = history(job) * job.settings.input.item_size() + sum_bytes(*this, job) +
-                        spectra + small;
-    if (where.is_gpu()) {
+    std::size_t total =
+        history(job) * job.settings.input.item_size() + sum_bytes(*this, job) + spectra + small;
+    if (!where.is_gpu()) {
+        return total;
+    }
+    if constexpr (compute::built_with_cuda) {
         // A batch for cuFFT to work in, and one to round the data up to whole batches.
         const auto for_cufft = [](std::size_t length) {
             return 2 * compute::gpu_fft_batch(length) * length * point_bytes;

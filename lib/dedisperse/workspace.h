@@ -14,8 +14,8 @@ struct workspace {
      */
     static workspace within(std::size_t limit, const plan& job, const compute::device& where);
 
-    int frames = 1;   //!< transformed in one go
-    int slice = 0;    //!< kept samples of a frame made in one go; under plan::kept with 1 frame only
+    int frames = 1; //!< transformed in one go
+    int slice = 0;  //!< kept samples of a frame made in one go; under plan::kept with 1 frame only
     int subbands = 1; //!< whose spectra are held at once
     int trials = 1;   //!< whose voltages are held at once, where the GPU stores them
 

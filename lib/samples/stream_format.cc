@@ -32,11 +32,8 @@ void require_count(const char* name, int count)
 
 } // namespace
 
-stream_format::stream_format(const std::string& sample_type,
-                             int channels,
-                             int polarisations,
-                             int trials,
-                             bool channel_major)
+stream_format::stream_format(
+    const std::string& sample_type, int channels, int polarisations, int trials, bool channel_major)
     : channels(channels), polarisations(polarisations), trials(trials), channel_major(channel_major)
 {
     std::string type = sample_type;
@@ -59,8 +56,8 @@ stream_format::stream_format(const std::string& sample_type,
     const double bytes = (is_complex ? 2.0 : 1.0) * channels * polarisations * trials *
                          static_cast<double>(found->size);
     if (bytes > max_item_size) {
-        throw std::invalid_argument(fmt::format(
-            "one item of {} is over 1 GiB; use fewer channels or DMs", to_string()));
+        throw std::invalid_argument(
+            fmt::format("one item of {} is over 1 GiB; use fewer channels or DMs", to_string()));
     }
 }
 

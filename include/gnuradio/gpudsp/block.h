@@ -27,4 +27,7 @@ public:
     virtual std::string device_name() const = 0;
 };
 
+//! How many GPUs the blocks can use.
+GPUDSP_API int gpu_count();
+
 } // namespace gr::gpudsp

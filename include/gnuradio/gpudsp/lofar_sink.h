@@ -21,7 +21,8 @@ public:
      * \param folder made if it is missing
      * \param overwrite whether existing files may be replaced, finished or not
      */
-    static sptr make(const stream_format& format, const std::string& folder, bool overwrite = false);
+    static sptr
+    make(const stream_format& format, const std::string& folder, bool overwrite = false);
 
     //! Gives the files their final names, unless the run failed. Stop the flowgraph first.
     virtual void close() = 0;

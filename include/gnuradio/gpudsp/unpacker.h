@@ -16,7 +16,8 @@ public:
     using sptr = std::shared_ptr<unpacker>;
 
     //! \param device "auto", "cpu", "cuda" or "cuda:N"
-    static sptr make(const stream_format& format, float gain = 1, const std::string& device = "auto");
+    static sptr
+    make(const stream_format& format, float gain = 1, const std::string& device = "auto");
 
     virtual stream_format output_format() const = 0;
 };

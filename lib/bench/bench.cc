@@ -1,0 +1,69 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "bench/bench.h"
+
+#include "bench/cases.h"
+#include "samples/require.h"
+
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+#include <chrono>
+
+namespace gr::gpudsp::bench {
+namespace {
+
+const std::map<std::string, result (*)(const compute::device&)>& cases()
+{
+    static const std::map<std::string, result (*)(const compute::device&)> all{
+        { "dedisperse", dedisperse_engine },
+        { "dedisperse-flowgraph", dedisperse_flowgraph },
+        { "edges", edges },
+    };
+    return all;
+}
+
+} // namespace
+
+double median_seconds(int runs, const std::function<void()>& action)
+{
+    action();
+    std::vector<double> times;
+    for (int run = 0; run < runs; ++run) {
+        const auto start = std::chrono::steady_clock::now();
+        action();
+        times.push_back(
+            std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+    }
+    std::sort(times.begin(), times.end());
+    return times[times.size() / 2];
+}
+
+std::vector<std::string> case_names()
+{
+    std::vector<std::string> names;
+    for (const auto& entry : cases()) {
+        names.push_back(entry.first);
+    }
+    return names;
+}
+
+std::string run(const std::string& name, const std::string& device)
+{
+    require(cases().count(name) > 0,
+            "there is no benchmark '{}'; the cases are {}",
+            name,
+            fmt::format("{}", fmt::join(case_names(), ", ")));
+    const compute::device where = compute::choose_device(device);
+    const result measured = cases().at(name)(where);
+    nlohmann::ordered_json report{ { "rate", measured.rate },
+                                   { "unit", measured.unit },
+                                   { "baseline", measured.baseline },
+                                   { "baseline_is", measured.baseline_is },
+                                   { "device", where.name() } };
+    for (const auto& [key, value] : measured.details) {
+        report[key] = value;
+    }
+    return report.dump();
+}
+
+} // namespace gr::gpudsp::bench

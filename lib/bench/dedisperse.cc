@@ -1,0 +1,297 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+// The survey job: 20 LOFAR subbands of int8 to 8-bit spectra at 80 DMs.
+#include "bench/cases.h"
+#include "bench/endpoints.h"
+#include "bench/reference.h"
+#include "compute/cpu_fft.h"
+#include "compute/parallel.h"
+#include "dedisperse/engine.h"
+#include "requantise/engine.h"
+#include "samples/require.h"
+#include "simulate/noise.h"
+
+#ifdef GPUDSP_HAVE_CUDA
+#include "compute/cuda_fft.h"
+#endif
+
+#include <gnuradio/gpudsp/dedisperser.h>
+#include <gnuradio/gpudsp/requantiser.h>
+
+#include <algorithm>
+#include <cstring>
+
+namespace gr::gpudsp::bench {
+namespace {
+
+constexpr int subbands = 20;
+constexpr int trials = 80;
+constexpr std::size_t pattern_bytes = std::size_t{ 128 } << 20;
+
+struct survey {
+    stream_description input = describe_input();
+    dedisperse::plan job{ settings(), input };
+    std::vector<std::byte> noise = make_noise();
+
+    static stream_description describe_input()
+    {
+        stream_description description;
+        description.sample_rate = 195312.5;
+        for (int subband = 0; subband < subbands; ++subband) {
+            description.frequencies.push_back(140.625e6 + subband * description.sample_rate);
+        }
+        return description;
+    }
+
+    static dedisperse::settings settings()
+    {
+        dedisperse::settings asked{ stream_format("cs8", subbands, 2), {}, 8, 16 };
+        for (int trial = 0; trial < trials; ++trial) {
+            asked.dms.push_back(0.5 + trial);
+        }
+        asked.fft_size = 65536;
+        asked.overlap = 2048;
+        return asked;
+    }
+
+    static std::vector<std::byte> make_noise()
+    {
+        std::vector<std::byte> bytes(pattern_bytes);
+        for (std::size_t i = 0; i < pattern_bytes; i += 8) {
+            const std::uint64_t bits = simulate::random_bits(1, i);
+            std::memcpy(&bytes[i], &bits, 8);
+        }
+        return bytes;
+    }
+
+    std::size_t item_size() const { return job.settings.input.item_size(); }
+    std::size_t rows_per_frame() const { return job.kept / job.settings.decimation; }
+    double sample_dms_per_row() const
+    {
+        return 1.0 * job.step() / static_cast<double>(rows_per_frame()) * subbands * trials;
+    }
+
+    //! Calls compare(row, series, mean power) over one frame of some series. The noise repeats.
+    template <typename Compare>
+    void each_reference(std::int64_t frame, std::int64_t period, const Compare& compare) const
+    {
+        const signal sample = [&](std::int64_t index, int subband, int polarisation) {
+            const std::byte* value =
+                &noise[((index % period * subbands + subband) * 2 + polarisation) * 2];
+            return std::complex<double>(static_cast<std::int8_t>(value[0]),
+                                        static_cast<std::int8_t>(value[1]));
+        };
+        const int decimation = job.settings.decimation;
+        for (int probe = 0; probe < 16; ++probe) {
+            const int trial = trials - 1 - 5 * probe;
+            const int channel = 31 * probe % job.output.channels;
+            const std::vector<double> powers = reference_powers(
+                job, input, sample, frame, channel / 8, channel % 8, job.settings.dms[trial]);
+            const std::size_t series = (trial + 1) * job.output.channels - 1 - channel;
+            for (std::size_t row = 0; row < rows_per_frame(); ++row) {
+                double sum = 0;
+                for (int i = 0; i < decimation; ++i) {
+                    sum += powers[row * decimation + i];
+                }
+                compare(row, series, sum / decimation);
+            }
+        }
+    }
+
+    //! The rms difference in levels. Rounding alone moves a value across a step now and then.
+    double check_levels(const std::vector<std::uint8_t>& rows,
+                        const std::vector<samples::scale>& scales,
+                        std::int64_t frame,
+                        std::int64_t period) const
+    {
+        double squares = 0;
+        double count = 0;
+        each_reference(frame, period, [&](std::size_t row, std::size_t series, double power) {
+            const double level =
+                std::floor(32 * (power - scales.at(series).mean) / scales.at(series).sigma + 96);
+            squares += std::pow(
+                rows[row * job.output.values() + series] - std::clamp(level, 0.0, 255.0), 2);
+            ++count;
+        });
+        const double error = std::sqrt(squares / count);
+        if (!(error < 0.1)) {
+            fail("the benchmark's output is wrong: it is {} levels rms from the reference", error);
+        }
+        return error;
+    }
+};
+
+//! The library's inverse transforms alone, in points a second.
+double inverse_transform_rate(const survey& setup, compute::queue& on)
+{
+    const std::size_t bins = setup.job.bins;
+    const auto* noise = reinterpret_cast<const std::int8_t*>(setup.noise.data());
+    const std::vector<float> values(noise, noise + setup.noise.size() / 2);
+#ifdef GPUDSP_HAVE_CUDA
+    if (on.device().is_gpu()) {
+        // In place, so the values grow, though not so far as to overflow in these few runs.
+        const std::size_t count = values.size() / 2 / bins;
+        const compute::buffer data = on.upload(values, "the benchmark");
+        const compute::cuda_fft fft(on, bins, count);
+        return static_cast<double>(4 * count * bins) / median_seconds(3, [&] {
+                   for (int pass = 0; pass < 4; ++pass) {
+                       fft.run(data.data<float2>(), count, compute::direction::inverse);
+                   }
+                   on.wait();
+               });
+    }
+#endif
+    // FFTW at its best: a measured plan, and data in the cache.
+    using complex = std::complex<float>;
+    constexpr std::size_t per_task = 512;
+    const compute::cpu_fft<float> fft(
+        bins, compute::direction::inverse, compute::planning::fastest);
+    const std::size_t tasks = std::size_t{ 16 } * compute::thread_count();
+    return static_cast<double>(tasks * per_task * bins) / median_seconds(5, [&] {
+               compute::parallel_for(tasks, [&](std::size_t /*task*/) {
+                   const compute::buffer data =
+                       on.allocate(2 * bins * sizeof(complex), "the benchmark");
+                   std::memcpy(data.data(), values.data(), bins * sizeof(complex));
+                   for (std::size_t i = 0; i < per_task; ++i) {
+                       fft.run(data.data<complex>(), data.data<complex>() + bins);
+                   }
+               });
+           });
+}
+
+result with_baseline(const survey& setup, compute::queue& on, double rate, double error)
+{
+    // A sample-DM is two polarisations, and the overlap is transformed but not counted.
+    const double points_per_sample_dm = 2.0 * setup.job.fft_size / setup.job.step();
+    return { rate,
+             "sample-DMs",
+             inverse_transform_rate(setup, on) / points_per_sample_dm,
+             on.device().is_gpu() ? "cuFFT's inverse transforms alone"
+                                  : "FFTW's inverse transforms alone",
+             { { "rms_error_in_levels", error } } };
+}
+
+} // namespace
+
+result dedisperse_engine(const compute::device& where)
+{
+    const survey setup;
+    const dedisperse::plan& job = setup.job;
+    const auto on = compute::make_queue(where);
+    const auto cut =
+        dedisperse::workspace::within(dedisperser::default_memory_limit / 2, job, where);
+    dedisperse::engine dedisperser(job, cut, *on);
+    // The interval is over within the warm-up, as it is within the first moments of a real run.
+    const std::size_t batch_rows = cut.frames * setup.rows_per_frame();
+    const int interval = std::min<int>(requantiser::default_interval, static_cast<int>(batch_rows));
+    requantise::engine requantiser(
+        { job.output, 8, requantise::scaling::frozen, interval, requantiser::default_memory_limit },
+        *on);
+
+    const std::size_t series = job.output.values();
+    const std::size_t rows_at_once = std::min<std::size_t>(batch_rows, 2560);
+    const compute::buffer input = on->upload(setup.noise, "the benchmark");
+    const compute::buffer floats =
+        on->allocate(rows_at_once * job.output.item_size(), "the benchmark");
+    const compute::buffer levels = on->allocate(batch_rows * series, "the benchmark");
+    const std::size_t period = pattern_bytes / setup.item_size();
+
+    std::size_t appended = 0;
+    std::int64_t batches = 0;
+    const auto one_batch = [&] {
+        const std::size_t wanted = ++batches * cut.frames * job.step() + job.overlap;
+        while (appended < wanted) {
+            const std::size_t count =
+                std::min({ wanted - appended, dedisperser.room(), period - appended % period });
+            on->copy(dedisperser.vacancy(),
+                     input.data() + appended % period * setup.item_size(),
+                     count * setup.item_size());
+            dedisperser.appended(count);
+            appended += count;
+        }
+        for (std::size_t done = 0; dedisperser.has_work();) {
+            const bool measuring = requantiser.measuring();
+            const std::size_t rows = dedisperser.pull(
+                floats.data<float>(),
+                std::min(rows_at_once, measuring ? requantiser.room() : rows_at_once));
+            if (measuring) {
+                requantiser.hold(floats.data<float>(), rows);
+                done += requantiser.release(levels.data(), batch_rows);
+            } else {
+                requantiser.convert(floats.data<float>(), levels.data() + done * series, rows);
+                done += rows;
+            }
+        }
+    };
+    const int batches_per_run = where.is_gpu() ? 4 : 1;
+    const double seconds = median_seconds(where.is_gpu() ? 15 : 5, [&] {
+        for (int batch = 0; batch < batches_per_run; ++batch) {
+            one_batch();
+        }
+        on->wait();
+    });
+
+    const std::size_t frame_values = setup.rows_per_frame() * series;
+    const auto last_frame =
+        on->download(levels.data<std::uint8_t>() + levels.bytes() - frame_values, frame_values);
+    const double error = setup.check_levels(last_frame,
+                                            requantiser.scales(),
+                                            batches * cut.frames - 1,
+                                            static_cast<std::int64_t>(period));
+    const auto rows = static_cast<double>(batches_per_run * batch_rows);
+    return with_baseline(setup, *on, rows * setup.sample_dms_per_row() / seconds, error);
+}
+
+result dedisperse_flowgraph(const compute::device& where)
+{
+    const survey setup;
+    const dedisperse::plan& job = setup.job;
+    const dedisperse::settings& asked = job.settings;
+    const std::int64_t frames = where.is_gpu() ? 1920 : 24 * compute::thread_count();
+    const auto source = gnuradio::make_block_sptr<lapping_source>(
+        setup.item_size(), setup.noise, frames * job.step());
+    const auto first = dedisperser::make(asked.input,
+                                         asked.dms,
+                                         asked.channels,
+                                         asked.decimation,
+                                         "I",
+                                         asked.fft_size,
+                                         asked.overlap,
+                                         true,
+                                         setup.input.sample_rate,
+                                         setup.input.center_frequency(),
+                                         "upper",
+                                         0,
+                                         dedisperser::default_memory_limit,
+                                         where.id());
+    const auto second = requantiser::make(first->output_format(),
+                                          8,
+                                          "frozen",
+                                          static_cast<int>(setup.rows_per_frame()),
+                                          requantiser::default_memory_limit,
+                                          where.id());
+
+    // The last frame runs past the stream's end, so the one before it is kept.
+    const std::size_t series = job.output.values();
+    const std::uint64_t top = (frames - 2) * setup.rows_per_frame();
+    std::vector<std::uint8_t> kept(setup.rows_per_frame() * series);
+    const auto sink = gnuradio::make_block_sptr<timing_sink>(
+        series, [&](std::uint64_t start, std::size_t count, const void* rows) {
+            for (auto row = std::max(start, top);
+                 row < std::min<std::uint64_t>(start + count, top + setup.rows_per_frame());
+                 ++row) {
+                std::memcpy(&kept[(row - top) * series],
+                            static_cast<const char*>(rows) + (row - start) * series,
+                            series);
+            }
+        });
+    run_chain({ source, first, second, sink });
+
+    const double error = setup.check_levels(
+        kept, sink->scales(), frames - 2, static_cast<std::int64_t>(source->period()));
+    return with_baseline(setup,
+                         *compute::make_queue(where),
+                         sink->median_rate() * setup.sample_dms_per_row(),
+                         error);
+}
+
+} // namespace gr::gpudsp::bench

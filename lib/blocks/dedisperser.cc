@@ -1,0 +1,211 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include <gnuradio/gpudsp/dedisperser.h>
+
+#include "blocks/signatures.h"
+#include "dedisperse/engine.h"
+#include "samples/require.h"
+#include "stream/transform_block.h"
+
+#include <algorithm>
+
+namespace gr::gpudsp {
+namespace {
+
+//! The parameters that overrule the tags.
+struct stated_description {
+    int subbands;
+    double sample_rate;
+    double center_freq;
+    std::string sideband;
+
+    void check() const
+    {
+        require(std::isfinite(sample_rate) && sample_rate >= 0,
+                "sample_rate is {}; give it in Hz, or 0 to take it from the tags",
+                sample_rate);
+        require(std::isfinite(center_freq) && center_freq >= 0,
+                "center_freq is {}; give it in Hz, or 0 to take it from the tags",
+                center_freq);
+        require(sideband == "auto" || sideband == "upper" || sideband == "lower",
+                "sideband '{}' is unknown; use auto, upper or lower",
+                sideband);
+    }
+
+    void operator()(stream_description& description) const
+    {
+        if (sample_rate > 0) {
+            description.sample_rate = sample_rate;
+        }
+        if (center_freq > 0) {
+            stream::centre_band(description, subbands, center_freq);
+        }
+        if (sideband != "auto") {
+            description.lower_sideband = sideband == "lower";
+        }
+    }
+};
+
+class dedisperser_impl : public dedisperser, public stream::transform_block
+{
+public:
+    dedisperser_impl(const dedisperse::settings& asked,
+                     const stated_description& stated,
+                     std::size_t memory_limit,
+                     const std::string& device)
+        : gr::block("dedisperser", one_port(asked.input), one_port(asked.output_format())),
+          transform_block(asked.input,
+                          asked.output_format(),
+                          std::int64_t{ asked.channels } * asked.decimation,
+                          device,
+                          compute::priority::bulk,
+                          stated),
+          d_settings(asked),
+          d_stated(stated),
+          d_memory_limit(memory_limit)
+    {
+        size_input_rings(32 * mebibyte);
+        size_output_ring(output_ring_bytes(memory_limit));
+        if (stated.sample_rate > 0 && stated.center_freq > 0) {
+            plan_stated({});
+        }
+    }
+
+    stream_format output_format() const override { return output_layout(); }
+    std::int64_t fft_size() const override { return d_fft_size; }
+    std::int64_t overlap() const override { return d_overlap; }
+
+    stream_description prepare(const stream_description& input) override
+    {
+        if (running()) {
+            fail("the dedisperser is running; call prepare() before starting the flowgraph");
+        }
+        return plan_stated(input);
+    }
+
+private:
+    stream_description plan_stated(stream_description input)
+    {
+        d_stated(input);
+        queue().select();
+        return plan_for(input);
+    }
+
+    stream_description plan_for(const stream_description& input)
+    {
+        if (!d_engine || !d_engine->job().suits(input)) {
+            dedisperse::plan job(d_settings, input);
+            d_engine.reset();
+            const dedisperse::workspace cut = fit_in_memory(job);
+            d_engine = std::make_unique<dedisperse::engine>(std::move(job), cut, queue());
+            d_fft_size = d_engine->job().fft_size;
+            d_overlap = d_engine->job().overlap;
+            d_logger->info("FFT size {}, overlap {}", d_fft_size.load(), d_overlap.load());
+        }
+        return d_engine->job().describe_output(input);
+    }
+
+    std::size_t output_ring_bytes(std::size_t limit) const
+    {
+        const std::size_t item_size = output_layout().item_size();
+        const std::size_t useful =
+            std::clamp(item_size << 14, 8 * mebibyte, (where().is_gpu() ? 256 : 32) * mebibyte);
+        return stream::ring_bytes(item_size, std::min(useful, limit / 16));
+    }
+
+    //! The part of a limit that is not the engine's: this ring, and a requantiser's share.
+    std::size_t allowance(std::size_t limit) const
+    {
+        const std::size_t requantiser = std::min(limit / 16, 256 * mebibyte);
+        return output_ring_bytes(limit) + requantiser + requantiser / 4;
+    }
+
+    dedisperse::workspace fit_in_memory(const dedisperse::plan& job) const
+    {
+        const auto less = [](std::size_t a, std::size_t b) { return a - std::min(a, b); };
+        const std::size_t driver = compute::context_bytes(where());
+        const std::size_t allowed = less(d_memory_limit, driver + allowance(d_memory_limit));
+        const std::size_t free = less(queue().free_memory(), allowance(d_memory_limit));
+        const auto cut = dedisperse::workspace::within(std::min(allowed, free), job, where());
+        const std::size_t needed = cut.bytes(job, where());
+        const char* memory = where().is_gpu() ? "GPU memory" : "memory";
+        const char* smaller = "use fewer DMs or subbands, more decimation or a smaller FFT size";
+        if (needed > allowed) {
+            std::size_t enough = needed + driver;
+            while (enough < needed + driver + allowance(enough)) {
+                enough = needed + driver + allowance(enough) + mebibyte;
+            }
+            fail("too little {}: this job needs {} and the limit is {}; raise the limit "
+                 "(--gpu-memory or memory_limit), or {}",
+                 memory,
+                 compute::in_words(enough),
+                 compute::in_words(d_memory_limit),
+                 smaller);
+        }
+        if (needed > free) {
+            fail("too little {}: this job needs {} and only {} is free; stop other programs, or {}",
+                 memory,
+                 compute::in_words(needed + allowance(d_memory_limit)),
+                 compute::in_words(queue().free_memory()),
+                 smaller);
+        }
+        return cut;
+    }
+
+    stream_description begin_segment(const stream_description& description) override
+    {
+        stream_description output = plan_for(description);
+        d_engine->restart();
+        return output;
+    }
+
+    std::size_t accept(std::size_t most) override
+    {
+        const std::size_t count = std::min(most, d_engine->room());
+        input().read_into(d_engine->vacancy(), count);
+        d_engine->appended(count);
+        return count;
+    }
+
+    void end_segment() override { d_engine->finish(); }
+    bool can_emit() const override { return d_engine->has_work(); }
+
+    void emit() override
+    {
+        output().wrote(d_engine->pull(static_cast<float*>(output().vacancy()), output().space()));
+    }
+
+    dedisperse::settings d_settings;
+    stated_description d_stated;
+    std::size_t d_memory_limit;
+    std::unique_ptr<dedisperse::engine> d_engine;
+    std::atomic<std::int64_t> d_fft_size{ 0 };
+    std::atomic<std::int64_t> d_overlap{ -1 };
+};
+
+} // namespace
+
+dedisperser::sptr dedisperser::make(const stream_format& format,
+                                    const std::vector<double>& dms,
+                                    int channels,
+                                    int decimation,
+                                    const std::string& product,
+                                    std::int64_t fft_size,
+                                    std::int64_t overlap,
+                                    bool taper,
+                                    double sample_rate,
+                                    double center_freq,
+                                    const std::string& sideband,
+                                    int normalise_ffts,
+                                    std::uint64_t memory_limit,
+                                    const std::string& device)
+{
+    const dedisperse::settings asked{
+        format,   dms,     channels, decimation,    dedisperse::product_named(product),
+        fft_size, overlap, taper,    normalise_ffts
+    };
+    const stated_description stated{ format.channels, sample_rate, center_freq, sideband };
+    stated.check();
+    return gnuradio::make_block_sptr<dedisperser_impl>(asked, stated, memory_limit, device);
+}
+
+} // namespace gr::gpudsp

@@ -1,0 +1,96 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include <gnuradio/gpudsp/filterbank_sink.h>
+
+#include "blocks/signatures.h"
+#include "compute/parallel.h"
+#include "formats/filterbank_writer.h"
+#include "samples/require.h"
+#include "stream/sink_block.h"
+#include "stream/tags.h"
+
+namespace gr::gpudsp {
+namespace {
+
+class filterbank_sink_impl : public filterbank_sink, public stream::sink_block
+{
+public:
+    filterbank_sink_impl(const stream_format& format, formats::filterbank_options options)
+        : gr::block("filterbank_sink", one_port(format), no_ports()),
+          sink_block(format),
+          d_options(std::move(options))
+    {
+    }
+
+    ~filterbank_sink_impl() override { close_if_live(); }
+
+    void close() override { close_files(); }
+    std::int64_t spectra() const override { return items_written(); }
+
+    std::vector<std::string> paths() const override
+    {
+        const auto held = lock();
+        return d_writer ? d_writer->paths() : std::vector<std::string>();
+    }
+
+private:
+    void open(const stream_description& description) override
+    {
+        d_writer = std::make_unique<formats::filterbank_writer>(
+            d_options, layout(), description, compute::parallel_for);
+        if (d_writer->filled_channels() > 0) {
+            d_logger->info("the band has gaps, which are filled with {} dead channels",
+                           d_writer->filled_channels());
+        }
+        if (!description.start_time) {
+            d_logger->warn("the stream has no rx_time tag, so tstart is 0");
+        }
+    }
+
+    void fill_gap(std::int64_t items, const std::optional<timestamp>& resumes) override
+    {
+        d_writer->note_gap(items, resumes);
+    }
+
+    void write(std::size_t items) override
+    {
+        const std::uint64_t first = input().position();
+        for (const gr::tag_t& tag : input().tags(first, items)) {
+            if (tag.key == stream::keys().scales) {
+                d_writer->note_scales(items_written() +
+                                          static_cast<std::int64_t>(tag.offset - first),
+                                      stream::read_scales(tag.value));
+            }
+        }
+        d_writer->write(input().read(items), items);
+    }
+
+    void complete() override { d_writer->complete(); }
+
+    formats::filterbank_options d_options;
+    std::unique_ptr<formats::filterbank_writer> d_writer;
+};
+
+} // namespace
+
+filterbank_sink::sptr filterbank_sink::make(const stream_format& format,
+                                            const std::string& prefix,
+                                            int part,
+                                            bool overwrite,
+                                            bool write_refdm,
+                                            bool side_files)
+{
+    const std::string type = format.sample_type();
+    require((type == "ru8" || type == "ru16" || type == "rf32") &&
+                format == stream_format(
+                              type, format.channels, format.polarisations, format.trials, false),
+            "a filterbank holds ru8, ru16 or rf32 as [DM][product][channel], not {}; feed the sink "
+            "from a dedisperser or a requantiser",
+            format.to_string());
+    require(!prefix.empty(), "the prefix is empty; give the path that the files' names start with");
+    require(part >= -1, "part is {}; it must be 0 or more, or -1 to take it from the tags", part);
+    formats::require_writable_folder(prefix);
+    return gnuradio::make_block_sptr<filterbank_sink_impl>(
+        format, formats::filterbank_options{ prefix, part, overwrite, write_refdm, side_files });
+}
+
+} // namespace gr::gpudsp

@@ -1,0 +1,274 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "formats/filterbank_header.h"
+
+#include "samples/require.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <filesystem>
+#include <map>
+#include <set>
+
+namespace gr::gpudsp::formats {
+namespace {
+
+// PRESTO overruns its buffer on anything longer, and stops on an empty string.
+constexpr std::size_t longest_text = 79;
+constexpr std::size_t longest_header = std::size_t{ 1 } << 16;
+constexpr int most_channels = 1 << 24;
+constexpr int lofar_id = 11; // as telescope and as machine
+
+class header_writer
+{
+public:
+    void text(const std::string& value)
+    {
+        number(static_cast<std::int32_t>(value.size()));
+        d_bytes += value;
+    }
+
+    void entry(const char* key, std::string value)
+    {
+        std::replace_if(
+            value.begin(), value.end(), [](char c) { return c < ' ' || c > '~'; }, '_');
+        text(key);
+        text(value.empty() ? "unknown" : value.substr(0, longest_text));
+    }
+
+    template <typename Number>
+    void entry(const char* key, Number value)
+    {
+        text(key);
+        number(value);
+    }
+
+    const std::string& bytes() const { return d_bytes; }
+
+private:
+    template <typename Number>
+    void number(Number value)
+    {
+        d_bytes.append(reinterpret_cast<const char*>(&value), sizeof value);
+    }
+
+    std::string d_bytes;
+};
+
+class header_reader
+{
+public:
+    explicit header_reader(const input_file& file)
+        : d_path(file.path()), d_bytes(file.head(longest_header))
+    {
+        const std::set<std::string> integers{ "telescope_id",  "machine_id", "data_type",
+                                              "nchans",        "nbits",      "nifs",
+                                              "nbeams",        "ibeam",      "barycentric",
+                                              "pulsarcentric", "nsamples",   "nbins" };
+        const std::set<std::string> reals{ "tstart",  "tsamp",    "fch1",     "foff",  "src_raj",
+                                           "src_dej", "az_start", "za_start", "refdm", "period" };
+        text();
+        for (std::string key = text(); key != "HEADER_END"; key = text()) {
+            if (integers.count(key) > 0) {
+                numbers[key] = number<std::int32_t>();
+            } else if (reals.count(key) > 0) {
+                numbers[key] = number<double>();
+            } else if (key == "signed") {
+                numbers[key] = number<std::int8_t>();
+            } else if (key == "source_name" || key == "rawdatafile") {
+                texts[key] = text();
+            } else {
+                fail("{} has the header key {:?}, whose size is not known, so its data cannot be "
+                     "found",
+                     d_path,
+                     key);
+            }
+        }
+    }
+
+    double needed(const char* key) const
+    {
+        const std::optional<double> value = find(key);
+        if (!value || !std::isfinite(*value)) {
+            fail("{} has no usable {} in its header, so it cannot be read", d_path, key);
+        }
+        return *value;
+    }
+
+    std::optional<double> find(const char* key) const
+    {
+        const auto found = numbers.find(key);
+        return found == numbers.end() ? std::nullopt : std::optional(found->second);
+    }
+
+    std::size_t size() const { return d_position; }
+
+    std::map<std::string, double> numbers;
+    std::map<std::string, std::string> texts;
+
+private:
+    const char* take(std::size_t count)
+    {
+        if (count > d_bytes.size() - d_position) {
+            fail("{} has a cut or damaged header at byte {}; copy the file again",
+                 d_path,
+                 d_position);
+        }
+        d_position += count;
+        return d_bytes.data() + d_position - count;
+    }
+
+    template <typename Number>
+    Number number()
+    {
+        Number value{};
+        std::memcpy(&value, take(sizeof value), sizeof value);
+        return value;
+    }
+
+    std::string text()
+    {
+        const auto length = number<std::uint32_t>();
+        return { take(length), length };
+    }
+
+    std::string d_path;
+    std::string d_bytes;
+    std::size_t d_position = 0;
+};
+
+double from_sexagesimal(double packed)
+{
+    const double size = std::abs(packed);
+    const double minutes = std::fmod(std::floor(size / 100), 100);
+    return std::copysign(std::floor(size / 1e4) + minutes / 60 + std::fmod(size, 100) / 3600,
+                         packed);
+}
+
+//! The path, or the file's name alone where the path is too long.
+std::string short_origin(const std::string& path)
+{
+    return path.size() <= longest_text ? path : std::filesystem::path(path).filename().string();
+}
+
+stream_format format_of(const header_reader& header, const std::string& path, int bits)
+{
+    const double channels = header.needed("nchans");
+    const double products = header.find("nifs").value_or(1);
+    const bool bits_known = bits >= 1 && bits <= 32 && (bits & (bits - 1)) == 0;
+    if (channels < 1 || products < 1 || channels * products > most_channels || !bits_known) {
+        fail("{} has a damaged header: {} channels, {} IFs, {} bits",
+             path,
+             channels,
+             products,
+             bits);
+    }
+    const bool is_signed = header.find("signed").value_or(0) > 0;
+    const char* bytes = is_signed && bits == 8 ? "rs8" : "ru8";
+    const char* wider = bits == 16 ? "ru16" : "rf32";
+    return stream_format(bits <= 8 ? bytes : wider,
+                         static_cast<int>(channels),
+                         static_cast<int>(products),
+                         1,
+                         false);
+}
+
+} // namespace
+
+double to_sexagesimal(double angle)
+{
+    // Rounded first, so that 59.9999999 seconds carries into the minutes.
+    const long long microseconds = std::llround(std::abs(angle) * 3600e6);
+    const long long minutes = microseconds / 60'000'000;
+    const long long packed =
+        (minutes / 60 * 100 + minutes % 60) * 100'000'000 + microseconds % 60'000'000;
+    return static_cast<double>(angle < 0 ? -packed : packed) / 1e6;
+}
+
+std::string filterbank_header(const stream_description& description,
+                              const stream_format& format,
+                              const channel_grid& grid,
+                              std::optional<double> refdm)
+{
+    const int site = description.telescope == "LOFAR" ? lofar_id : 0;
+    const double degrees = std::fmod(description.right_ascension.value_or(0), 360);
+    header_writer header;
+    header.text("HEADER_START");
+    header.entry("rawdatafile", short_origin(description.origin));
+    header.entry("source_name", description.source_name);
+    header.entry("machine_id", site);
+    header.entry("telescope_id", site);
+    header.entry("src_raj",
+                 std::fmod(to_sexagesimal((degrees < 0 ? degrees + 360 : degrees) / 15), 24e4));
+    header.entry("src_dej", to_sexagesimal(description.declination.value_or(0)));
+    header.entry("data_type", 1);
+    header.entry("fch1", grid.top / 1e6);
+    header.entry("foff", -grid.width / 1e6);
+    header.entry("nchans", grid.channels);
+    header.entry("nbeams", 0);
+    header.entry("ibeam", 0);
+    header.entry("nbits", static_cast<int>(8 * format.value_size()));
+    header.entry("tstart", description.start_time ? description.start_time->mjd() : 0.0);
+    header.entry("tsamp", 1 / description.sample_rate);
+    header.entry("nifs", format.polarisations);
+    if (refdm) {
+        header.entry("refdm", *refdm);
+    }
+    header.text("HEADER_END");
+    return header.bytes();
+}
+
+bool looks_like_filterbank(const std::string& first_bytes)
+{
+    header_writer start;
+    start.text("HEADER_START");
+    return first_bytes.compare(0, start.bytes().size(), start.bytes()) == 0;
+}
+
+recording describe_filterbank(const input_file& file)
+{
+    header_reader header(file);
+    recording result;
+    result.kind = "filterbank";
+    result.bits = static_cast<int>(header.needed("nbits"));
+    result.format = format_of(header, file.path(), result.bits);
+    result.data_offset = static_cast<std::int64_t>(header.size());
+    const std::int64_t data_bits = 8 * (file.size() - result.data_offset);
+    const auto spectrum_bits = static_cast<std::int64_t>(result.format.values()) * result.bits;
+    result.samples = data_bits / spectrum_bits;
+    if (data_bits % spectrum_bits >= 8) {
+        result.warnings.push_back(fmt::format("{} ends inside a spectrum", file.path()));
+    }
+
+    stream_description& description = result.description;
+    if (header.needed("tsamp") <= 0) {
+        fail("{} has a damaged header: its sample time is {}", file.path(), header.needed("tsamp"));
+    }
+    description.sample_rate = 1 / header.needed("tsamp");
+    const double first = header.needed("fch1") * 1e6;
+    const double step = header.needed("foff") * 1e6;
+    description.channel_width = std::abs(step);
+    for (int channel = 0; channel < result.format.channels; ++channel) {
+        description.frequencies.push_back(first + channel * step);
+    }
+    if (const double mjd = header.find("tstart").value_or(0); mjd > 0 && mjd < 1e6) {
+        description.start_time = timestamp::from_mjd(mjd);
+    }
+    if (const auto packed = header.find("src_raj")) {
+        description.right_ascension = 15 * from_sexagesimal(*packed);
+    }
+    if (const auto packed = header.find("src_dej")) {
+        description.declination = from_sexagesimal(*packed);
+    }
+    if (const auto dm = header.find("refdm")) {
+        description.dms = { *dm };
+    }
+    description.source_name = header.texts["source_name"];
+    description.origin = header.texts["rawdatafile"];
+    description.telescope = header.find("telescope_id") == lofar_id ? "LOFAR" : "";
+    // The header does not say which four.
+    description.product = result.format.polarisations == 1 ? "I" : "";
+    return result;
+}
+
+} // namespace gr::gpudsp::formats

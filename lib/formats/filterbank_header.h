@@ -1,0 +1,30 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+// SIGPROC filterbank headers.
+#pragma once
+
+#include "formats/input_file.h"
+
+#include <gnuradio/gpudsp/recording.h>
+
+namespace gr::gpudsp::formats {
+
+//! Evenly spaced channels that fall from the first.
+struct channel_grid {
+    double top = 0;   //!< Hz
+    double width = 0; //!< Hz
+    int channels = 0;
+};
+
+//! Only keys that every PRESTO reads, and `refdm` if it is given.
+std::string filterbank_header(const stream_description& description,
+                              const stream_format& format,
+                              const channel_grid& grid,
+                              std::optional<double> refdm);
+
+bool looks_like_filterbank(const std::string& first_bytes);
+recording describe_filterbank(const input_file& file);
+
+//! Hours or degrees as SIGPROC's ddmmss.s, to a microsecond.
+double to_sexagesimal(double angle);
+
+} // namespace gr::gpudsp::formats

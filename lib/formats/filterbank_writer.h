@@ -1,0 +1,71 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include "formats/filterbank_header.h"
+#include "formats/output_files.h"
+#include "samples/levels.h"
+
+namespace gr::gpudsp::formats {
+
+//! What the user asks for. gpudsp::filterbank_sink documents each.
+struct filterbank_options {
+    std::string prefix;
+    int part = -1;
+    bool overwrite = false;
+    bool write_refdm = false;
+    bool side_files = true;
+};
+
+//! One name for each DM, with the fewest decimals, from 2 up, that tell them apart.
+std::vector<std::string>
+filterbank_names(const std::string& prefix, const std::vector<double>& dms, int part);
+
+//! Splits rows of [DM][product][channel] into one filterbank file for each DM.
+class filterbank_writer
+{
+public:
+    filterbank_writer(const filterbank_options& options,
+                      const stream_format& format,
+                      const stream_description& description,
+                      task_runner run);
+
+    //! The filterbanks' final names.
+    std::vector<std::string> paths() const;
+    //! Channels of the files' band that the stream lacks.
+    int filled_channels() const { return d_grid.channels - d_format.channels; }
+
+    void write(const void* rows, std::size_t count);
+    //! Records that the scales, one for each value of a row, hold from `spectrum` on.
+    void note_scales(std::int64_t spectrum, const std::vector<samples::scale>& scales);
+    //! Records a gap, and fills it with `spectra` dead ones.
+    void note_gap(std::int64_t spectra, const std::optional<timestamp>& resumes);
+    void complete() { d_files.complete(d_run); }
+
+private:
+    //! Neighbouring values of one trial that stay neighbours in its file.
+    struct stretch {
+        std::size_t from;
+        std::size_t to;
+        std::size_t values;
+    };
+
+    std::size_t trials() const { return d_format.trials; }
+    std::size_t values_in_spectrum() const;
+    void find_stretches(const std::vector<double>& frequencies);
+    //! With null `rows` the spectra are dead.
+    void write_trial(std::size_t trial, const std::byte* rows, std::size_t count);
+    void add_event(std::size_t trial, const std::string& json);
+
+    stream_format d_format;
+    task_runner d_run;
+    channel_grid d_grid;
+    std::vector<stretch> d_stretches;
+    std::vector<std::byte> d_dead_spectrum;
+    bool d_side_files;
+    output_files d_files; //!< the side files, if any, and then the filterbanks
+    std::size_t d_first_filterbank;
+    std::int64_t d_spectra = 0;
+    bool d_has_events = false;
+};
+
+} // namespace gr::gpudsp::formats

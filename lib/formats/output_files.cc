@@ -1,0 +1,162 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "formats/output_files.h"
+
+#include "samples/require.h"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/resource.h>
+
+#include <cstdio>
+#include <filesystem>
+
+namespace gr::gpudsp::formats {
+namespace {
+
+namespace fs = std::filesystem;
+
+//! A thousand DMs pass the usual soft limit on open files.
+void allow_open_files(std::size_t more)
+{
+    rlimit limit{};
+    if (getrlimit(RLIMIT_NOFILE, &limit) == 0 && limit.rlim_cur < 2 * more + 256) {
+        limit.rlim_cur = std::min<rlim_t>(limit.rlim_max, limit.rlim_cur + 2 * more);
+        setrlimit(RLIMIT_NOFILE, &limit); // if refused, open() says so
+    }
+}
+
+bool name_is_taken(const std::string& path)
+{
+    std::error_code ignored;
+    return fs::exists(fs::symlink_status(path, ignored));
+}
+
+[[noreturn]] void fail_as_existing(const std::string& path)
+{
+    fail("{} already exists; choose another name, or allow overwriting (--overwrite)", path);
+}
+
+} // namespace
+
+void require_writable_folder(const std::string& prefix)
+{
+    const fs::path parent = fs::path(prefix).parent_path();
+    const fs::path folder = parent.empty() ? "." : parent;
+    if (access((folder / "").c_str(), W_OK | X_OK) != 0) {
+        fail("files cannot be written in the folder {}: {}; create it or choose another",
+             folder.string(),
+             last_system_error());
+    }
+}
+
+output_files::output_files(std::vector<std::string> paths, bool overwrite)
+    : d_paths(std::move(paths)), d_overwrite(overwrite), d_sizes(d_paths.size())
+{
+    allow_open_files(d_paths.size());
+    std::vector<std::size_t> created;
+    try {
+        for (std::size_t file = 0; file < d_paths.size(); ++file) {
+            claim(file, created);
+        }
+    } catch (const std::exception&) {
+        for (const std::size_t file : created) {
+            unlink(part_path(file).c_str());
+        }
+        throw;
+    }
+    // Only now, so that a refused run has destroyed nothing.
+    for (std::size_t file = 0; file < d_paths.size(); ++file) {
+        if (lseek(d_files[file].get(), 0, SEEK_END) > 0 && ftruncate(d_files[file].get(), 0) != 0) {
+            fail_to_write(file);
+        }
+    }
+}
+
+void output_files::claim(std::size_t file, std::vector<std::size_t>& created)
+{
+    const std::string part = part_path(file);
+    if (!d_overwrite && name_is_taken(d_paths[file])) {
+        fail_as_existing(d_paths[file]);
+    }
+    descriptor opened(::open(part.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+    const bool is_new = static_cast<bool>(opened);
+    if (!is_new && errno == EEXIST) {
+        opened = descriptor(::open(part.c_str(), O_WRONLY | O_CLOEXEC | O_NONBLOCK));
+    }
+    if (!opened) {
+        fail("{} cannot be created: {}; choose another place or make room",
+             part,
+             last_system_error());
+    }
+    // Some network file systems have no locks, and that is no reason to refuse.
+    if (flock(opened.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+        fail("{} is being written by another run; wait for it, or choose another name", part);
+    }
+    if (is_new) {
+        created.push_back(file);
+    } else if (!d_overwrite) {
+        fail("{} already exists, left by an unfinished run; remove it, or allow overwriting "
+             "(--overwrite)",
+             part);
+    }
+    d_files.push_back(std::move(opened));
+}
+
+void output_files::fail_to_write(std::size_t file) const
+{
+    const bool full = errno == ENOSPC || errno == EDQUOT || errno == EFBIG;
+    fail("writing {} failed: {}{}",
+         part_path(file),
+         last_system_error(),
+         full ? "; the disk is full or a limit is reached, so make space or write elsewhere" : "");
+}
+
+void output_files::append(std::size_t file,
+                          const void* data,
+                          std::size_t bytes,
+                          std::size_t replaced)
+{
+    std::int64_t& size = d_sizes[file];
+    size -= static_cast<std::int64_t>(replaced);
+    for (std::size_t done = 0; done < bytes;) {
+        const ssize_t wrote =
+            pwrite(d_files[file].get(), static_cast<const char*>(data) + done, bytes - done, size);
+        if (wrote < 0 && errno != EINTR) {
+            fail_to_write(file);
+        }
+        done += wrote > 0 ? wrote : 0;
+        size += wrote > 0 ? wrote : 0;
+    }
+}
+
+void output_files::rename(std::size_t file) const
+{
+    if (!d_overwrite && name_is_taken(d_paths[file])) {
+        fail_as_existing(d_paths[file]);
+    }
+    if (std::rename(part_path(file).c_str(), d_paths[file].c_str()) != 0) {
+        fail("{} could not be given its final name: {}", part_path(file), last_system_error());
+    }
+}
+
+void output_files::complete(const task_runner& run)
+{
+    std::vector<descriptor> replaced(d_paths.size());
+    run(d_paths.size(), [&](std::size_t file) {
+        // Network file systems report a full disk on close. Closing a copy keeps the lock.
+        const int copy = dup(d_files[file].get());
+        if (copy < 0 || ::close(copy) != 0) {
+            fail_to_write(file);
+        }
+    });
+    for (std::size_t file = 0; file < d_paths.size(); ++file) {
+        replaced[file] = descriptor(::open(d_paths[file].c_str(), O_PATH | O_CLOEXEC));
+        rename(file);
+    }
+    // Freeing large old files is slow. They were held open so that it happens here, in parallel.
+    run(d_paths.size(),
+        [&](std::size_t file) { const descriptor old = std::move(replaced[file]); });
+    d_files.clear();
+}
+
+} // namespace gr::gpudsp::formats

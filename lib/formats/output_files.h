@@ -1,0 +1,53 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include "formats/descriptor.h"
+
+#include <cstdint>
+#include <functional>
+#include <vector>
+
+namespace gr::gpudsp::formats {
+
+//! Runs task(0) to task(count - 1), on as many threads as it likes.
+using task_runner = std::function<void(std::size_t, const std::function<void(std::size_t)>&)>;
+
+/*!
+ * Files that are written as NAME.part, and get their final names together.
+ *
+ * Each is locked, so two runs cannot write one file. Threads may write different files at once.
+ */
+class output_files
+{
+public:
+    //! Creates all of the files or none. Without `overwrite`, neither name of any may exist.
+    output_files(std::vector<std::string> paths, bool overwrite);
+
+    const std::vector<std::string>& paths() const { return d_paths; }
+
+    //! Appends to a file, over the last `replaced` bytes that it holds.
+    void append(std::size_t file, const void* data, std::size_t bytes, std::size_t replaced = 0);
+    void append(std::size_t file, const std::string& text, std::size_t replaced = 0)
+    {
+        append(file, text.data(), text.size(), replaced);
+    }
+
+    //! Gives the final names, once every file is known to be whole.
+    void complete(const task_runner& run);
+
+private:
+    std::string part_path(std::size_t file) const { return d_paths[file] + ".part"; }
+    void claim(std::size_t file, std::vector<std::size_t>& created);
+    void rename(std::size_t file) const;
+    [[noreturn]] void fail_to_write(std::size_t file) const;
+
+    std::vector<std::string> d_paths;
+    bool d_overwrite;
+    std::vector<descriptor> d_files;
+    std::vector<std::int64_t> d_sizes;
+};
+
+//! \throws std::runtime_error unless files can be made in the folder that `prefix` lies in
+void require_writable_folder(const std::string& prefix);
+
+} // namespace gr::gpudsp::formats

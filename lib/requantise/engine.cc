@@ -1,0 +1,190 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "requantise/engine.h"
+
+#include "samples/require.h"
+
+#include <algorithm>
+
+namespace gr::gpudsp::requantise {
+namespace {
+
+constexpr std::size_t chunk_bytes = std::size_t{ 16 } << 20;
+
+} // namespace
+
+scaling scaling_named(const std::string& name)
+{
+    if (name == "frozen") {
+        return scaling::frozen;
+    }
+    require(name == "running" || name == "none",
+            "scaling '{}' is unknown; use frozen, running or none",
+            name);
+    return name == "running" ? scaling::running : scaling::none;
+}
+
+stream_format settings::output_format() const
+{
+    require(
+        input.encoding == encoding::float32 && !input.is_complex,
+        "the requantiser takes real floats (rf32), but the format is {}; detect the samples first",
+        input.to_string());
+    require(bits == 8 || bits == 16 || bits == 32, "bits is {}; it must be 8, 16 or 32", bits);
+    require(interval >= 2, "the scaling interval is {}; it must be at least 2 spectra", interval);
+    if (bits == 32) {
+        return input;
+    }
+    return input.encoded_as(bits == 8 ? encoding::uint8 : encoding::uint16);
+}
+
+engine::engine(const settings& asked, compute::queue& on)
+    : d_settings(asked),
+      d_queue(on),
+      d_series(asked.output_format().values()),
+      d_chunk_rows(
+          std::clamp<std::size_t>(chunk_bytes / asked.input.item_size(), 1, asked.interval)),
+      d_totals(on.allocate(d_series * sizeof(accumulator), "the channels' statistics")),
+      d_device_scales(on.upload(std::vector<samples::scale>(d_series, { 0, 1 }), "the scales")),
+      d_clipped(on.upload(std::vector<unsigned long long>(d_series), "the counts of clipping")),
+      d_settled(d_series),
+      d_measuring(asked.bits != 32 && asked.scaling != scaling::none)
+{
+}
+
+const engine::chunk& engine::chunk_for(std::size_t row)
+{
+    // Allocated as they fill, since the stream may be shorter than the interval.
+    if (row / d_chunk_rows == d_chunks.size()) {
+        const std::size_t bytes = d_chunk_rows * d_settings.input.item_size();
+        const std::size_t total = (d_chunks.size() + 1) * bytes;
+        if (d_queue.device().is_gpu() && total + bytes <= d_settings.memory_limit) {
+            d_chunks.push_back({ d_queue.allocate(bytes, "the spectra being measured"), true });
+            return d_chunks.back();
+        }
+        if (total > compute::host_memory() / 2) {
+            fail("holding {} spectra to measure their scale takes {}, too much of the host's "
+                 "memory; shorten the scaling interval",
+                 d_settings.interval,
+                 compute::in_words(d_settings.interval * d_settings.input.item_size()));
+        }
+        d_chunks.push_back({ compute::allocate_on_host(bytes, "the spectra being measured"),
+                             !d_queue.device().is_gpu() });
+    }
+    return d_chunks.at(row / d_chunk_rows);
+}
+
+void engine::hold(const float* rows, std::size_t count)
+{
+    if (d_held == 0) {
+        d_queue.zero(d_totals.data(), d_totals.bytes());
+    }
+    if (!d_queue.device().is_gpu()) {
+        accumulate_on_cpu(rows, count, d_series, d_totals.data<accumulator>());
+    } else if constexpr (compute::built_with_cuda) {
+        accumulate_on_gpu(d_queue, rows, count, d_series, d_totals.data<accumulator>());
+    }
+    while (count > 0) {
+        const std::size_t offset = d_held % d_chunk_rows;
+        const std::size_t part = std::min(count, d_chunk_rows - offset);
+        d_queue.copy(chunk_for(d_held).rows.data<float>() + offset * d_series,
+                     rows,
+                     part * d_series * sizeof(float));
+        rows += part * d_series;
+        d_held += part;
+        count -= part;
+    }
+    if (room() == 0) {
+        finish();
+    }
+}
+
+void engine::finish()
+{
+    if (d_held > 0) {
+        adopt_scales();
+        d_releasable = d_held;
+        d_held = d_released = 0;
+    }
+}
+
+void engine::restart() { d_held = d_releasable = d_released = 0; }
+
+void engine::adopt_scales()
+{
+    const std::vector<accumulator> totals =
+        d_queue.download(d_totals.data<accumulator>(), d_series);
+    const bool whole = d_held == static_cast<std::size_t>(d_settings.interval);
+    const bool running = d_settings.scaling == scaling::running;
+    bool changed = d_scales.empty();
+    d_scales.resize(d_series);
+    for (std::size_t i = 0; i < d_series; ++i) {
+        if (!d_settled[i] || (running && whole)) {
+            const samples::scale measured = totals[i].scale();
+            changed =
+                changed || measured.mean != d_scales[i].mean || measured.sigma != d_scales[i].sigma;
+            d_scales[i] = measured;
+            d_settled[i] = whole && measured.sigma > 0;
+        }
+    }
+    d_measuring =
+        running || std::find(d_settled.begin(), d_settled.end(), false) != d_settled.end();
+    if (changed) {
+        ++d_scales_version;
+        d_queue.copy(d_device_scales.data(), d_scales.data(), d_device_scales.bytes());
+    }
+}
+
+std::size_t engine::release(void* rows, std::size_t most)
+{
+    const std::size_t output_size = d_series * d_settings.bits / 8;
+    std::size_t done = 0;
+    while (done < most && can_release()) {
+        const std::size_t offset = d_released % d_chunk_rows;
+        const std::size_t part =
+            std::min({ most - done, d_releasable - d_released, d_chunk_rows - offset });
+        const chunk& held = chunk_for(d_released);
+        const float* input = held.rows.data<float>() + offset * d_series;
+        if (!held.on_device) {
+            if (d_staging.bytes() == 0) {
+                d_staging = d_queue.allocate(held.rows.bytes(), "the spectra being scaled");
+            }
+            d_queue.copy(d_staging.data(), input, part * d_series * sizeof(float));
+            input = d_staging.data<float>();
+        }
+        convert(input, static_cast<std::byte*>(rows) + done * output_size, part);
+        d_released += part;
+        done += part;
+    }
+    return done;
+}
+
+void engine::convert(const float* input, void* output, std::size_t count)
+{
+    const conversion work{ input,
+                           output,
+                           d_settings.bits,
+                           count,
+                           d_series,
+                           d_device_scales.data<samples::scale>(),
+                           d_clipped.data<unsigned long long>() };
+    if (count == 0) {
+        return;
+    }
+    if (d_settings.bits == 32) {
+        d_queue.copy(output, input, count * d_series * sizeof(float));
+    } else if (!d_queue.device().is_gpu()) {
+        convert_on_cpu(work);
+    } else if constexpr (compute::built_with_cuda) {
+        convert_on_gpu(d_queue, work);
+    }
+    d_converted += count;
+}
+
+double engine::worst_clipping()
+{
+    const auto counts = d_queue.download(d_clipped.data<unsigned long long>(), d_series);
+    return static_cast<double>(*std::max_element(counts.begin(), counts.end())) /
+           static_cast<double>(std::max<std::uint64_t>(d_converted, 1));
+}
+
+} // namespace gr::gpudsp::requantise

@@ -1,0 +1,87 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include "requantise/kernels.h"
+
+#include <gnuradio/gpudsp/stream_format.h>
+
+namespace gr::gpudsp::requantise {
+
+enum class scaling : std::uint8_t { frozen, running, none };
+
+scaling scaling_named(const std::string& name);
+
+//! What the user asks for. gpudsp::requantiser documents each.
+struct settings {
+    stream_format input;
+    int bits = 8;
+    requantise::scaling scaling = scaling::frozen;
+    int interval = 0;
+    std::size_t memory_limit = 0;
+
+    //! Checks the settings, and gives the result's form.
+    stream_format output_format() const;
+};
+
+/*!
+ * Scales rows of floats. While it is measuring, rows are given to hold(), and come back from
+ * release() once their interval is measured. At other times they go straight through convert().
+ *
+ * Pointers are to the device's memory, and work is only queued.
+ */
+class engine
+{
+public:
+    //! `on` must outlive the engine.
+    engine(const settings& asked, compute::queue& on);
+
+    bool measuring() const { return d_measuring; }
+    //! How many rows hold() takes now.
+    std::size_t room() const { return can_release() ? 0 : d_settings.interval - d_held; }
+    void hold(const float* rows, std::size_t count);
+    //! Ends the interval early.
+    void finish();
+    //! Drops what is held, and keeps the scales.
+    void restart();
+
+    bool can_release() const { return d_released < d_releasable; }
+    //! Returns the rows written.
+    std::size_t release(void* rows, std::size_t most);
+    void convert(const float* input, void* output, std::size_t count);
+
+    //! Those in use; empty if there are none to record. Each change raises scales_version().
+    const std::vector<samples::scale>& scales() const { return d_scales; }
+    std::uint64_t scales_version() const { return d_scales_version; }
+    //! The largest share of one series' values that lay at the ends of the range.
+    double worst_clipping();
+
+private:
+    struct chunk {
+        compute::buffer rows;
+        bool on_device;
+    };
+
+    const chunk& chunk_for(std::size_t row);
+    void adopt_scales();
+
+    settings d_settings;
+    compute::queue& d_queue;
+    std::size_t d_series;
+    std::size_t d_chunk_rows;
+    std::vector<chunk> d_chunks;
+    compute::buffer d_staging;
+    compute::buffer d_totals;
+    compute::buffer d_device_scales;
+    compute::buffer d_clipped;
+
+    std::vector<samples::scale> d_scales;
+    std::vector<bool> d_settled; //!< the series was alive in a whole interval
+    std::uint64_t d_scales_version = 0;
+    bool d_measuring;
+    std::size_t d_held = 0;
+    std::size_t d_releasable = 0;
+    std::size_t d_released = 0;
+    std::uint64_t d_converted = 0;
+};
+
+} // namespace gr::gpudsp::requantise

@@ -1,0 +1,40 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include <gnuradio/block.h>
+
+#include <atomic>
+#include <mutex>
+
+namespace gr::gpudsp::stream {
+
+/*!
+ * How one run of a flowgraph is going, shared by this module's blocks that streams connect.
+ *
+ * To the scheduler a failed block looks like a finished one. This record tells them apart.
+ */
+class run_record
+{
+public:
+    //! Called from start(). Every member calls leave() from stop().
+    static std::shared_ptr<run_record> join(gr::block& member);
+    void leave() { --d_members; }
+
+    //! The first failure is the one that is kept.
+    void fail(const std::string& message);
+    bool failed() const { return d_failed; }
+    std::string error() const;
+
+    //! A source with an end, such as a file. Stopping short of it leaves the outputs incomplete.
+    void note_finite_source() { d_finite = true; }
+    bool has_finite_source() const { return d_finite; }
+
+private:
+    std::atomic<int> d_members{ 0 };
+    std::atomic<bool> d_failed{ false };
+    std::atomic<bool> d_finite{ false };
+    mutable std::mutex d_mutex;
+    std::string d_error;
+};
+
+} // namespace gr::gpudsp::stream

@@ -1,0 +1,57 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include "stream/block_base.h"
+#include "stream/description_tracker.h"
+
+namespace gr::gpudsp::stream {
+
+/*!
+ * A sink that writes files, and knows when they are complete.
+ *
+ * They are complete when the input is drained and nothing failed. A live stream is never drained,
+ * so its files are completed by close_files(), or by close_if_live() in the derived destructor.
+ */
+class sink_block : public block_base
+{
+protected:
+    explicit sink_block(const stream_format& format);
+
+    const stream_format& layout() const { return d_format; }
+    //! With the blanks in gaps.
+    std::int64_t items_written() const { return d_written; }
+    //! Held during the hooks below, and by accessors that other threads call.
+    std::unique_lock<std::mutex> lock() const { return std::unique_lock(d_mutex); }
+
+    //! Creates the files.
+    virtual void open(const stream_description& description) = 0;
+    //! Marks a gap, and writes `items` blanks, which is 0 if its length is unknown or too great.
+    virtual void fill_gap(std::int64_t items, const std::optional<timestamp>& resumes) = 0;
+    //! Writes the next items of input().
+    virtual void write(std::size_t items) = 0;
+    //! Gives the files their final names.
+    virtual void complete() = 0;
+
+    void close_files();
+    void close_if_live() noexcept;
+
+private:
+    enum class state : std::uint8_t { unopened, open, complete };
+
+    void started() final;
+    bool process() final;
+    void stopped() final;
+    void resume(const stream_description& description);
+    void complete_files();
+
+    stream_format d_format;
+    description_tracker d_tracker;
+    stream_description d_description; //!< as the files' headers have it
+    std::atomic<std::int64_t> d_written{ 0 };
+    mutable std::mutex d_mutex;
+    state d_state = state::unopened;
+    std::shared_ptr<const run_record> d_writing_run; //!< the last run that the open files saw
+    bool d_awaiting_input = false;                   //!< nothing has come since a restart
+};
+
+} // namespace gr::gpudsp::stream

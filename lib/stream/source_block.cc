@@ -1,0 +1,61 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "stream/source_block.h"
+
+#include "compute/parallel.h"
+
+#include <gnuradio/gpudsp/description_tags.h>
+
+namespace gr::gpudsp::stream {
+namespace {
+
+constexpr std::size_t ring_size = std::size_t{ 64 } << 20;
+// One thread's share stays in its second-level cache.
+constexpr std::size_t bytes_per_task = std::size_t{ 256 } << 10;
+
+} // namespace
+
+source_block::source_block(const stream_format& format,
+                           stream_description description,
+                           std::int64_t length)
+    : block_base("cpu"), d_format(format), d_description(std::move(description)), d_length(length)
+{
+    size_output_ring(ring_size);
+}
+
+void source_block::started()
+{
+    d_described = false;
+    if (d_length >= 0) {
+        run().note_finite_source();
+    }
+}
+
+bool source_block::process()
+{
+    output_port& out = output();
+    const std::int64_t first = d_done;
+    const std::size_t count =
+        d_length < 0 ? out.space() : std::min<std::size_t>(out.space(), d_length - first);
+    if (!d_described && count > 0) {
+        stream_description now = d_description;
+        if (now.start_time) {
+            now.start_time = now.start_time->advanced(first, now.sample_rate);
+        }
+        for (const gr::tag_t& tag : description_tags(d_format, now, out.position())) {
+            out.add_tag(tag);
+        }
+        d_described = true;
+    }
+
+    auto* items = static_cast<std::byte*>(out.vacancy());
+    const std::size_t item_size = d_format.item_size();
+    const std::size_t per_task = std::max<std::size_t>(1, bytes_per_task / item_size);
+    compute::parallel_ranges(count, per_task, [&](std::size_t offset, std::size_t size) {
+        fill(first + static_cast<std::int64_t>(offset), size, items + offset * item_size);
+    });
+    out.wrote(count);
+    d_done += static_cast<std::int64_t>(count);
+    return d_done == d_length;
+}
+
+} // namespace gr::gpudsp::stream

@@ -1,0 +1,34 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include "stream/block_base.h"
+
+namespace gr::gpudsp::stream {
+
+//! A source on the host whose items can be made in any order, and so by several threads.
+class source_block : public block_base
+{
+protected:
+    //! A `length` of -1 never ends.
+    source_block(const stream_format& format, stream_description description, std::int64_t length);
+
+    //! Makes items [first, first + count) of the stream. Several threads call it at once.
+    virtual void fill(std::int64_t first, std::size_t count, void* items) const = 0;
+
+    const stream_format& layout() const { return d_format; }
+    const stream_description& first_description() const { return d_description; }
+    std::int64_t length() const { return d_length; }
+    std::int64_t items_done() const { return d_done; }
+
+private:
+    void started() final;
+    bool process() final;
+
+    stream_format d_format;
+    stream_description d_description;
+    std::int64_t d_length;
+    std::atomic<std::int64_t> d_done{ 0 };
+    bool d_described = false;
+};
+
+} // namespace gr::gpudsp::stream

@@ -1,0 +1,31 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+// The keys and values of this module's tags.
+#pragma once
+
+#include "samples/levels.h"
+
+#include <gnuradio/gpudsp/description_tags.h>
+
+namespace gr::gpudsp::stream {
+
+struct tag_keys {
+    pmt::pmt_t description = pmt::intern("gpudsp_description");
+    pmt::pmt_t scales = pmt::intern("gpudsp_scales");
+    pmt::pmt_t time = pmt::intern("rx_time");
+    pmt::pmt_t rate = pmt::intern("rx_rate");
+    pmt::pmt_t frequency = pmt::intern("rx_freq");
+};
+
+const tag_keys& keys();
+
+//! Whether each block rewrites the tag, rather than passing it on.
+bool describes_stream(const gr::tag_t& tag);
+
+pmt::pmt_t description_value(const stream_format& format, const stream_description& description);
+stream_format read_format(const pmt::pmt_t& description);
+timestamp read_time(const pmt::pmt_t& value);
+
+pmt::pmt_t scales_value(const std::vector<samples::scale>& scales);
+std::vector<samples::scale> read_scales(const pmt::pmt_t& value);
+
+} // namespace gr::gpudsp::stream

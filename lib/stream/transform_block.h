@@ -1,0 +1,61 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include "stream/block_base.h"
+#include "stream/description_tracker.h"
+
+namespace gr::gpudsp::stream {
+
+/*!
+ * A block of one input and one output, which treats each segment of its input as a whole stream.
+ *
+ * It rewrites the description, and moves other tags to the output item that holds their sample.
+ */
+class transform_block : public block_base
+{
+protected:
+    //! One output item comes from `decimation` input items.
+    transform_block(const stream_format& input,
+                    const stream_format& output,
+                    std::int64_t decimation,
+                    const std::string& device,
+                    compute::priority rank = compute::priority::prompt,
+                    description_tracker::amendment amend = {});
+
+    const stream_format& input_layout() const { return d_input_format; }
+    const stream_format& output_layout() const { return d_output_format; }
+
+    //! Forgets the segment before, and returns the output's description.
+    virtual stream_description begin_segment(const stream_description& description) = 0;
+    //! Reads up to `most` items from input(), and returns how many. It may write output too.
+    virtual std::size_t accept(std::size_t most) = 0;
+    //! No more input belongs to this segment.
+    virtual void end_segment() {}
+    //! Whether emit() has work to do.
+    virtual bool can_emit() const { return false; }
+    //! Does some of it, and writes what fits to output().
+    virtual void emit() {}
+
+private:
+    void started() final;
+    bool process() final;
+    bool has_pending_work() const final { return d_flushing || (d_open && can_emit()); }
+
+    void take_input();
+    void open_segment();
+    void pass_tags_on(bool segment_ended);
+
+    stream_format d_input_format;
+    stream_format d_output_format;
+    std::int64_t d_decimation;
+    description_tracker d_tracker;
+
+    bool d_open = false;
+    bool d_flushing = false;
+    std::uint64_t d_first_input = 0;
+    std::uint64_t d_first_output = 0;
+    std::vector<gr::tag_t> d_description_tags; //!< wait for the segment's first output
+    std::deque<gr::tag_t> d_waiting_tags;
+};
+
+} // namespace gr::gpudsp::stream

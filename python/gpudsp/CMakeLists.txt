@@ -1,0 +1,13 @@
+pybind11_add_module(gpudsp_python MODULE NO_EXTRAS
+  bindings/blocks.cc bindings/descriptions.cc bindings/module.cc)
+target_include_directories(gpudsp_python PRIVATE ${PROJECT_SOURCE_DIR}/lib)
+target_compile_definitions(gpudsp_python PRIVATE GPUDSP_VERSION="${PROJECT_VERSION}")
+target_compile_options(gpudsp_python PRIVATE -O1)
+target_link_libraries(gpudsp_python PRIVATE gnuradio-gpudsp)
+
+set(package ${GPUDSP_PYTHON_DIR}/gnuradio/gpudsp)
+file(RELATIVE_PATH to_libraries /${package} /${CMAKE_INSTALL_LIBDIR})
+set_target_properties(gpudsp_python PROPERTIES INSTALL_RPATH "$ORIGIN/${to_libraries}")
+install(TARGETS gpudsp_python DESTINATION ${package})
+install(DIRECTORY ./ DESTINATION ${package} FILES_MATCHING PATTERN "*.py"
+        PATTERN bindings EXCLUDE PATTERN __pycache__ EXCLUDE)

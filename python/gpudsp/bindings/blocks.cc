@@ -1,0 +1,197 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "bindings.h"
+
+#include <gnuradio/gpudsp/dedisperser.h>
+#include <gnuradio/gpudsp/filterbank_sink.h>
+#include <gnuradio/gpudsp/lofar_sink.h>
+#include <gnuradio/gpudsp/lofar_source.h>
+#include <gnuradio/gpudsp/pulsar_source.h>
+#include <gnuradio/gpudsp/requantiser.h>
+#include <gnuradio/gpudsp/unpacker.h>
+
+namespace gr::gpudsp::python {
+namespace {
+
+using py::arg;
+using path = std::filesystem::path;
+using unlocked = py::call_guard<py::gil_scoped_release>;
+
+template <typename Block>
+using bound = py::class_<Block, gpudsp::block, gr::block, gr::basic_block, std::shared_ptr<Block>>;
+
+constexpr const char* output_format_help = "The format to give the next block.";
+constexpr const char* close_help =
+    "Gives the files their final names, unless the run failed. Stop the flowgraph first.";
+
+void bind_transforms(py::module& module)
+{
+    bound<dedisperser>(
+        module,
+        "dedisperser",
+        R"(Coherent dedispersion at a list of DMs. Output items are float [DM][product][channel].
+
+dms: in pc/cm^3. channels: for each subband, a power of two up to 4096.
+decimation: detected samples averaged into one. product: I, IQUV, coherence or voltages.
+fft_size, overlap: in input samples; 0 and -1 choose them from the smearing.
+sample_rate, center_freq: in Hz; 0 takes them from the tags. sideband: auto, upper or lower.
+normalise_ffts: if not 0, puts out (I - mean) / sigma, measured over so many FFTs at a time.
+memory_limit: bytes on the device. device: auto, cpu, cuda or cuda:N.)")
+        .def(py::init(&dedisperser::make),
+             arg("format"),
+             arg("dms"),
+             arg("channels") = 8,
+             arg("decimation") = 1,
+             arg("product") = "I",
+             arg("fft_size") = 0,
+             arg("overlap") = -1,
+             arg("taper") = true,
+             arg("sample_rate") = 0.0,
+             arg("center_freq") = 0.0,
+             arg("sideband") = "auto",
+             arg("normalise_ffts") = 0,
+             arg("memory_limit") = dedisperser::default_memory_limit,
+             arg("device") = "auto")
+        .def("output_format", &dedisperser::output_format, output_format_help)
+        .def(
+            "prepare",
+            &dedisperser::prepare,
+            arg("input"),
+            unlocked(),
+            "Plans and allocates now, so that a fault is raised. Returns the output's description.")
+        .def("fft_size", &dedisperser::fft_size, "The size in use, or 0 before there is a plan.")
+        .def("overlap", &dedisperser::overlap, "The overlap in use, or -1 before there is a plan.");
+
+    bound<requantiser>(
+        module,
+        "requantiser",
+        R"(Scales float spectra to 8 bits, floor(32 (z - mean) / sigma + 96), or to 16 or 32.
+
+scaling: frozen, running or none. interval: spectra to measure mean and sigma over.
+memory_limit: bytes on a GPU for the spectra being measured. device: auto, cpu, cuda or cuda:N.)")
+        .def(py::init(&requantiser::make),
+             arg("format"),
+             arg("bits") = 8,
+             arg("scaling") = "frozen",
+             arg("interval") = requantiser::default_interval,
+             arg("memory_limit") = requantiser::default_memory_limit,
+             arg("device") = "auto")
+        .def("output_format", &requantiser::output_format, output_format_help);
+
+    bound<unpacker>(module, "unpacker", "Turns samples of any encoding into floats, times a gain.")
+        .def(py::init(&unpacker::make), arg("format"), arg("gain") = 1.0F, arg("device") = "auto")
+        .def("output_format", &unpacker::output_format, output_format_help);
+}
+
+template <typename Source>
+void def_source_methods(bound<Source>& source)
+{
+    source.def("output_format", &Source::output_format, output_format_help)
+        .def("description", &Source::description, "What the stream's first tags say.")
+        .def("samples", &Source::samples, "Items in the whole stream, or -1 if it has no end.")
+        .def("samples_done", &Source::samples_done, "Items put out so far.");
+}
+
+void bind_sources(py::module& module)
+{
+    bound<lofar_source> lofar(
+        module,
+        "lofar_source",
+        R"(Reads a LOFAR complex-voltage observation. Items are [subband][polarisation].
+
+path: any one of the four .h5 files. start, length: in samples; -1 reads to the end.
+expected_format: if given, an observation in another format is refused.)");
+    lofar.def(py::init([](const path& file,
+                          std::int64_t start,
+                          std::int64_t length,
+                          const std::optional<stream_format>& expected) {
+                  return lofar_source::make(file, start, length, expected);
+              }),
+              arg("path"),
+              arg("start") = 0,
+              arg("length") = -1,
+              arg("expected_format") = py::none());
+    def_source_methods(lofar);
+
+    bound<pulsar_source> pulsar(
+        module,
+        "pulsar_source",
+        R"(Simulates the voltages of a pulsar in noise, as cs8 or cf32 [subband][polarisation].
+
+sample_rate: of each subband, in Hz. center_freq: of the whole band, in Hz. dm: in pc/cm^3.
+period, width: in seconds. amplitude: the burst's voltage over the noise's.
+length: in samples; -1 never ends.)");
+    pulsar.def(py::init(&pulsar_source::make),
+               arg("format"),
+               arg("sample_rate") = 195312.5,
+               arg("center_freq") = 150e6,
+               arg("dm") = 26.76,
+               arg("period") = 0.5,
+               arg("width") = 1e-4,
+               arg("amplitude") = 3.0,
+               arg("length") = -1,
+               arg("seed") = 1);
+    def_source_methods(pulsar);
+}
+
+void bind_sinks(py::module& module)
+{
+    bound<filterbank_sink>(
+        module,
+        "filterbank_sink",
+        R"(Writes one SIGPROC filterbank for each DM, as PREFIX_cDM012.44_P000.fil.
+
+part: the number after _P; -1 takes it from the tags. write_refdm: puts the DM in the header.
+side_files: saves the DM, scales and gaps in NAME.json.)")
+        .def(py::init([](const stream_format& format,
+                         const path& prefix,
+                         int part,
+                         bool overwrite,
+                         bool write_refdm,
+                         bool side_files) {
+                 return filterbank_sink::make(
+                     format, prefix, part, overwrite, write_refdm, side_files);
+             }),
+             arg("format"),
+             arg("prefix"),
+             arg("part") = -1,
+             arg("overwrite") = false,
+             arg("write_refdm") = false,
+             arg("side_files") = true)
+        .def("close", &filterbank_sink::close, unlocked(), close_help)
+        .def("paths", &filterbank_sink::paths, unlocked(), "The files' final names.")
+        .def("spectra", &filterbank_sink::spectra, "Spectra in each file so far.");
+
+    bound<lofar_sink>(
+        module,
+        "lofar_sink",
+        "Writes cs8 or cf32 voltages into a folder, as a LOFAR observation's eight files.")
+        .def(py::init([](const stream_format& format, const path& folder, bool overwrite) {
+                 return lofar_sink::make(format, folder, overwrite);
+             }),
+             arg("format"),
+             arg("folder"),
+             arg("overwrite") = false)
+        .def("close", &lofar_sink::close, unlocked(), close_help)
+        .def("paths", &lofar_sink::paths, unlocked(), "The .h5 files' final names.");
+}
+
+} // namespace
+
+void bind_blocks(py::module& module)
+{
+    py::class_<gpudsp::block, gr::block, gr::basic_block, std::shared_ptr<gpudsp::block>>(
+        module, "block", "What all blocks of this module have in common.")
+        .def(
+            "error",
+            [](const gpudsp::block& self) {
+                return py::bytes(self.error()).attr("decode")("utf-8", "replace");
+            },
+            "Why the last run failed, here or in a connected block. Empty if it did not.")
+        .def("device", &gpudsp::block::device, "Where the block runs: 'cpu' or 'cuda:N'.")
+        .def("device_name", &gpudsp::block::device_name, "The device and its model.");
+    bind_transforms(module);
+    bind_sources(module);
+    bind_sinks(module);
+}
+
+} // namespace gr::gpudsp::python

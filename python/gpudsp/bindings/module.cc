@@ -1,0 +1,26 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "bench/bench.h"
+#include "bindings.h"
+
+#include <gnuradio/gpudsp/block.h>
+
+PYBIND11_MODULE(gpudsp_python, module)
+{
+    namespace py = pybind11;
+    using namespace gr::gpudsp;
+
+    py::module::import("gnuradio.gr"); // the base classes live there
+    module.attr("__version__") = GPUDSP_VERSION;
+    python::bind_descriptions(module);
+    python::bind_blocks(module);
+
+    const py::call_guard<py::gil_scoped_release> unlocked;
+    module.def("gpu_count", &gpu_count, unlocked, "How many GPUs the blocks can use.");
+    module.def("bench_cases", &bench::case_names, "The names of the benchmarks.");
+    module.def("run_bench",
+               &bench::run,
+               py::arg("case"),
+               py::arg("device") = "auto",
+               unlocked,
+               "Runs one benchmark, and returns its figures as JSON.");
+}
