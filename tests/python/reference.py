@@ -93,15 +93,20 @@ def detect(voltages, product):
     return np.stack([xx + yy, xx - yy, 2 * cross.real, 2 * cross.imag], 2)
 
 
-def normalise(spectra, block):
-    """Standard scores of each series within each run of `block` spectra."""
-    runs = np.split(spectra, range(block, len(spectra), block))
-    return np.concatenate([(run - run.mean(0)) / run.std(0) for run in runs])
-
-
 def decimate(spectra, decimation):
     whole = len(spectra) // decimation
     return spectra[: whole * decimation].reshape(whole, decimation, *spectra.shape[1:]).mean(1)
+
+
+def normalise(spectra, block, decimation):
+    """Decimated standard scores, by the statistics of each run of `block` undecimated spectra.
+
+    An average that straddles two runs is scaled by the one in which it ends.
+    """
+    runs = np.split(spectra, range(block, len(spectra), block))
+    means, sigmas = np.stack([(run.mean(0), run.std(0)) for run in runs], 1)
+    ends_in = np.arange(decimation - 1, len(spectra), decimation) // block
+    return (decimate(spectra, decimation) - means[ends_in]) / sigmas[ends_in]
 
 
 def dedisperse(
@@ -125,7 +130,7 @@ def dedisperse(
         return result
     result = detect(result, product)
     if normalise_ffts:
-        result = normalise(result, normalise_ffts * (fft_size - 2 * overlap) // channels)
+        return normalise(result, normalise_ffts * (fft_size - 2 * overlap) // channels, decimation)
     return decimate(result, decimation)
 
 

@@ -100,7 +100,11 @@ def test_declinations_keep_their_sign_and_never_have_60_seconds(tmp_path, degree
     assert read(path)[0]["src_dej"] == pytest.approx(written, abs=1e-6)
 
 
-@pytest.mark.parametrize("text", ["", "x" * 79, "x" * 80, "long/" * 60 + "a.raw", "é" * 60])
+@pytest.mark.parametrize(
+    "text",
+    ["", "x" * 79, "x" * 80, "long/" * 60 + "a.raw", "é" * 60 + "a.raw"],
+    ids=["empty", "79", "80", "path", "two-byte letters"],
+)
 def test_strings_are_never_empty_or_too_long(tmp_path, text):
     (path,) = write(tmp_path, stream(spectra(), source_name=text, origin=text))
     header, _ = read(path)  # which checks the lengths
