@@ -102,7 +102,7 @@ def test_declinations_keep_their_sign_and_never_have_60_seconds(tmp_path, degree
 
 @pytest.mark.parametrize(
     "text",
-    ["", "x" * 79, "x" * 80, "long/" * 60 + "a.raw", "é" * 60 + "a.raw"],
+    ["", "x" * 79, "x" * 80, "long/" * 60 + "a.raw", "é" * 60 + "/a.raw"],
     ids=["empty", "79", "80", "path", "two-byte letters"],
 )
 def test_strings_are_never_empty_or_too_long(tmp_path, text):
@@ -176,6 +176,13 @@ def test_a_gap_of_over_ten_minutes_is_noted_but_not_filled(tmp_path):
     assert notes(path)["events"] == [gap]
 
 
+def test_a_short_gap_after_an_unfilled_one_is_still_filled(tmp_path):
+    jumps = [flowgraphs.time_tag(200, 864), flowgraphs.time_tag(300, 864.15)]
+    (path,) = write(tmp_path, stream(spectra(), tags=jumps))
+    assert [event["gap"]["filled"] for event in notes(path)["events"]] == [0, 50]
+    assert len(read(path)[1]) == 550
+
+
 @pytest.mark.parametrize("bits, scaling", [(8, "frozen"), (8, "running"), (16, "running")])
 def test_the_saved_scales_restore_the_floats(device, tmp_path, bits, scaling):
     gains = np.arange(1, 49).reshape(2, 4, 6) * np.linspace(1, 1.1, 500).reshape(-1, 1, 1, 1)
@@ -210,6 +217,12 @@ def test_nothing_is_overwritten_unless_asked(tmp_path, suffix):
 
     np.testing.assert_array_equal(read_trials(write(tmp_path, stream(data), overwrite=True)), data)
     assert not list(tmp_path.glob("*.part"))
+
+
+def test_a_replaced_file_does_not_keep_the_old_ones_side_file(tmp_path):
+    write(tmp_path, stream(spectra()))
+    (path,) = write(tmp_path, stream(spectra(100)), overwrite=True, side_files=False)
+    assert list(tmp_path.iterdir()) == [path]
 
 
 def test_a_missing_folder_is_named(tmp_path):
