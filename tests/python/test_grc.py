@@ -1,0 +1,251 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""The GNU Radio Companion descriptors, and the example flowgraph."""
+
+import ast
+import itertools
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from gnuradio import gpudsp, gr
+
+ROOT = Path(__file__).resolve().parents[2]
+EXAMPLE = ROOT / "examples" / "lofar_dedisperse.grc"
+BLOCKS = sorted(
+    name
+    for name, member in vars(gpudsp).items()
+    if isinstance(member, type) and issubclass(member, gpudsp.block) and name != "block"
+)
+VOLTAGE_TYPES = ["cs8", "cu8", "cs16", "cu16", "cf32"]
+REAL_TYPES = ["rs8", "ru8", "rs16", "ru16", "rf32"]
+
+
+def run(*command, cwd=None):
+    words = [str(word) for word in command]
+    return subprocess.run(words, cwd=cwd, capture_output=True, text=True, timeout=300)
+
+
+def succeed(*command, cwd=None):
+    result = run(*command, cwd=cwd)
+    assert result.returncode == 0, result.stdout + result.stderr
+    return result.stdout
+
+
+def simulate(folder, *arguments):
+    return succeed("gpudsp", "simulate", "-o", folder, "--duration", 1, *arguments).strip()
+
+
+@pytest.fixture(scope="module")
+def platform():
+    from gnuradio.grc.core.platform import Platform
+
+    platform = Platform(
+        name="test",
+        prefs=gr.prefs(),
+        version=gr.version(),
+        version_parts=(gr.major_version(), gr.api_version(), gr.minor_version()),
+    )
+    platform.build_library()
+    return platform
+
+
+@pytest.fixture(scope="module")
+def observation(tmp_path_factory):
+    return simulate(tmp_path_factory.mktemp("observation"), "--subbands", 3)
+
+
+@pytest.fixture
+def canvas(platform, observation, tmp_path):
+    return Canvas(platform, observation, tmp_path)
+
+
+@pytest.fixture(scope="module")
+def example(tmp_path_factory):
+    """Compiled in an empty folder, where the default input does not exist."""
+    folder = tmp_path_factory.mktemp("example")
+    succeed("grcc", "-o", folder, EXAMPLE, cwd=folder)
+    return folder / "lofar_dedisperse.py"
+
+
+class Canvas:
+    """A flowgraph being edited, whose file blocks get paths that work."""
+
+    def __init__(self, platform, observation, folder):
+        self.flowgraph = platform.make_flow_graph()
+        self.flowgraph.options_block.params["id"].set_value("generated")
+        self.flowgraph.options_block.params["generate_options"].set_value("no_gui")
+        self._required = {
+            "gpudsp_lofar_source": {"path": observation, "subbands": 3},
+            "gpudsp_lofar_sink": {"folder": folder / "copy"},
+            "gpudsp_filterbank_sink": {"prefix": folder / "it's True"},
+        }
+
+    def add(self, key, **settings):
+        block = self.flowgraph.new_block(key)
+        name = f"{key}_{len(self.flowgraph.blocks)}"
+        for parameter, value in {"id": name, **self._required.get(key, {}), **settings}.items():
+            block.params[parameter].set_value(value)
+        self.flowgraph.rewrite()
+        return block
+
+    def chain(self, *blocks):
+        for writer, reader in itertools.pairwise(blocks):
+            self.flowgraph.connect(writer.sources[0], reader.sinks[0])
+
+    def faults(self):
+        self.flowgraph.rewrite()
+        self.flowgraph.validate()
+        return [text for _, text in self.flowgraph.iter_error_messages() if "connected" not in text]
+
+
+def constructor_defaults(name):
+    """Each keyword, in order, with its default as pybind11 prints it or else an empty string."""
+    signature = getattr(gpudsp, name).__init__.__doc__.splitlines()[0]
+    arguments = re.split(r", (?=\w+: )", signature.rpartition(") ->")[0])[1:]
+    return {each.partition(":")[0]: each.partition(" = ")[2] for each in arguments}
+
+
+def test_every_public_block_has_a_descriptor(platform):
+    described = sorted(key for key in platform.blocks if key.startswith("gpudsp_"))
+    assert "dedisperser" in BLOCKS
+    assert described == [f"gpudsp_{name}" for name in BLOCKS]
+    for key in described:
+        assert platform.blocks[key].documentation[""], f"{key} has no help"
+
+
+@pytest.mark.parametrize("name", BLOCKS)
+def test_descriptor_has_the_constructors_keywords_and_defaults(canvas, name):
+    call = ast.parse(canvas.add(f"gpudsp_{name}").templates.render("make"), mode="eval").body
+    given = {keyword.arg: ast.unparse(keyword.value) for keyword in call.keywords}
+    defaults = constructor_defaults(name)
+
+    assert list(given) == list(defaults)
+    for keyword, default in defaults.items():
+        if default not in ("", "None"):
+            assert eval(given[keyword]) == ast.literal_eval(default), keyword
+
+
+@pytest.mark.parametrize(
+    ("name", "settings"),
+    [
+        *[(name, {}) for name in BLOCKS],
+        *[("dedisperser", {"sample_type": each, "polarisations": 1}) for each in VOLTAGE_TYPES],
+        *[
+            ("dedisperser", {"product": product, "dms": "[1, 2, 3]", "channels": 4})
+            for product in ("I", "IQUV", "coherence", "voltages")
+        ],
+        *[("requantiser", {"bits": bits, "products": 4, "trials": 3}) for bits in (16, 32)],
+        *[
+            ("unpacker", {"sample_type": each, "channels": 3, "polarisations": 2, "trials": 5})
+            for each in VOLTAGE_TYPES + REAL_TYPES
+        ],
+        *[("filterbank_sink", {"sample_type": each, "trials": 3}) for each in ("ru16", "rf32")],
+        ("lofar_sink", {"sample_type": "cf32"}),
+        ("pulsar_source", {"sample_type": "cf32", "polarisations": 1}),
+    ],
+    ids=str,
+)
+def test_ports_have_the_blocks_item_sizes(canvas, name, settings):
+    drawn = canvas.add(f"gpudsp_{name}", **settings)
+    assert canvas.faults() == []
+    block = eval(drawn.templates.render("make"), {"gpudsp": gpudsp})
+
+    for ports, signature in (
+        (drawn.sinks, block.input_signature()),
+        (drawn.sources, block.output_signature()),
+    ):
+        sizes = [signature.sizeof_stream_item(i) for i in range(signature.max_streams())]
+        assert [port.item_size for port in ports] == sizes
+
+
+@pytest.mark.parametrize(
+    ("name", "settings"),
+    [
+        ("dedisperser", {"channels": 6}),
+        ("dedisperser", {"dms": "[]"}),
+        ("dedisperser", {"product": "IQUV", "polarisations": 1}),
+        ("dedisperser", {"product": "voltages", "decimation": 2}),
+        ("dedisperser", {"overlap": 100}),
+        ("dedisperser", {"device": "gpu"}),
+        ("requantiser", {"bits": 4}),
+        ("filterbank_sink", {"sample_type": "cs8"}),
+        ("pulsar_source", {"center_freq": 150}),
+    ],
+    ids=str,
+)
+def test_bad_settings_are_marked_on_the_canvas(canvas, name, settings):
+    canvas.add(f"gpudsp_{name}", **settings)
+    assert any(re.match("Assertion .* failed", fault) for fault in canvas.faults())
+
+
+@pytest.mark.parametrize(
+    ("sample_type", "stock_type", "length"),
+    [("cf32", "complex", 1), ("cs16", "short", 2), ("cu8", "byte", 2)],
+)
+def test_stock_blocks_connect(canvas, sample_type, stock_type, length):
+    canvas.chain(
+        canvas.add("blocks_null_source", type=stock_type, vlen=length),
+        canvas.add("gpudsp_dedisperser", sample_type=sample_type, subbands=1, polarisations=1),
+        canvas.add("gpudsp_requantiser", channels=8),
+        canvas.add("blocks_null_sink", type="byte", vlen=8),
+    )
+    assert canvas.faults() == []
+
+
+def test_generated_cpp_compiles(canvas, platform, tmp_path):
+    canvas.flowgraph.options_block.params["output_language"].set_value("cpp")
+    canvas.add("variable", id="trial", value=12.5)
+    canvas.chain(
+        canvas.add("gpudsp_lofar_source"),
+        canvas.add("gpudsp_dedisperser", subbands=3, dms="[trial, 2]", taper=False),
+        canvas.add("gpudsp_requantiser", channels=24, trials=2, device="cuda:0"),
+        canvas.add("gpudsp_filterbank_sink", channels=24, trials=2),
+    )
+    pulsar = canvas.add("gpudsp_pulsar_source")
+    canvas.chain(
+        pulsar,
+        canvas.add("gpudsp_unpacker", channels=20, polarisations=2),
+        canvas.add("gpudsp_lofar_sink", sample_type="cf32"),
+    )
+    canvas.chain(
+        pulsar,
+        canvas.add("gpudsp_dedisperser", dms="[0.5 + i for i in range(3)]"),
+        canvas.add("gpudsp_filterbank_sink", sample_type="rf32", trials=3),
+    )
+    assert canvas.faults() == []
+    assert {f"gpudsp_{name}" for name in BLOCKS} <= {each.key for each in canvas.flowgraph.blocks}
+    platform.Generator(canvas.flowgraph, str(tmp_path)).write()
+
+    source = tmp_path / "generated" / "generated.cpp"
+    assert "{ 0.5, 1.5, 2.5 }" in source.read_text()
+    assert "it's True" in source.read_text()
+    assert "gnuradio-gpudsp" in source.with_name("CMakeLists.txt").read_text()
+    flags = succeed("pkg-config", "--cflags", "spdlog").split()
+    succeed("g++", "-std=c++17", "-fsyntax-only", *flags, "-I", ROOT / "include", source)
+
+
+@pytest.mark.parametrize(("dtype", "subbands"), [("int8", 3), ("float32", 2)])
+def test_example_writes_what_the_command_writes(example, tmp_path, device, dtype, subbands):
+    path = simulate(tmp_path / "in", "--dtype", dtype, "--subbands", subbands)
+    dms = ["--dm-start", 25.76, "--dm-count", 2]
+    succeed(sys.executable, example, "-i", path, "-o", tmp_path / "grc", "--device", device, *dms)
+    settings = ["--dm", "25.76,1,2", "--decimate", 16, "--device", device]
+    succeed("gpudsp", "dedisperse", path, "-o", tmp_path / "command", *settings)
+
+    for ending in ("cDM025.76_P000.fil", "cDM026.76_P000.fil"):
+        ours = tmp_path / f"grc_{ending}"
+        assert gpudsp.describe(ours).samples == 195313 // (8 * 16)
+        assert ours.read_bytes() == (tmp_path / f"command_{ending}").read_bytes()
+
+
+def test_example_reports_a_failed_run(example, observation, tmp_path):
+    # This DM is refused when the first tags arrive, which is after the flowgraph has started.
+    dms = ["--dm-start", "1e9", "--dm-count", 1]
+    result = run(sys.executable, example, "-i", observation, "-o", tmp_path / "out", *dms)
+
+    assert result.returncode == 1
+    assert "smears" in result.stderr
+    assert "Traceback" not in result.stderr
+    assert not list(tmp_path.glob("*.fil"))
