@@ -178,7 +178,7 @@ result dedisperse_engine(const compute::device& where)
     const dedisperse::plan& job = setup.job;
     const auto on = compute::make_queue(where);
     const auto cut =
-        dedisperse::workspace::within(dedisperser::default_memory_limit / 2, job, where);
+        dedisperse::workspace::within(dedisperser::default_memory_limit / 4 * 3, job, where);
     dedisperse::engine dedisperser(job, cut, *on);
     // The interval is over within the warm-up, as it is within the first moments of a real run.
     const std::size_t batch_rows = cut.frames * setup.rows_per_frame();
@@ -188,39 +188,42 @@ result dedisperse_engine(const compute::device& where)
         *on);
 
     const std::size_t series = job.output.values();
-    const std::size_t rows_at_once = std::min<std::size_t>(batch_rows, 2560);
+    const std::size_t rows_at_once = std::min<std::size_t>(batch_rows, 5120);
     const compute::buffer input = on->upload(setup.noise, "the benchmark");
     const compute::buffer floats =
         on->allocate(rows_at_once * job.output.item_size(), "the benchmark");
     const compute::buffer levels = on->allocate(batch_rows * series, "the benchmark");
     const std::size_t period = pattern_bytes / setup.item_size();
 
+    // Input is kept topped up and rows are drawn as they come, as a flowgraph would.
     std::size_t appended = 0;
-    std::int64_t batches = 0;
-    const auto one_batch = [&] {
-        const std::size_t wanted = ++batches * cut.frames * job.step() + job.overlap;
-        while (appended < wanted) {
-            const std::size_t count =
-                std::min({ wanted - appended, dedisperser.room(), period - appended % period });
+    const auto top_up = [&] {
+        while (dedisperser.room() > 0) {
+            const std::size_t count = std::min(dedisperser.room(), period - appended % period);
             on->copy(dedisperser.vacancy(),
                      input.data() + appended % period * setup.item_size(),
                      count * setup.item_size());
             dedisperser.appended(count);
             appended += count;
         }
-        for (std::size_t done = 0; dedisperser.has_work();) {
+    };
+    std::int64_t batches = 0;
+    const auto one_batch = [&] {
+        for (std::size_t done = 0; done < batch_rows;) {
+            top_up();
             const bool measuring = requantiser.measuring();
-            const std::size_t rows = dedisperser.pull(
-                floats.data<float>(),
-                std::min(rows_at_once, measuring ? requantiser.room() : rows_at_once));
-            if (measuring) {
-                requantiser.hold(floats.data<float>(), rows);
-                done += requantiser.release(levels.data(), batch_rows);
-            } else {
+            const std::size_t room = measuring ? requantiser.room() : batch_rows - done;
+            const std::size_t rows =
+                dedisperser.pull(floats.data<float>(), std::min(rows_at_once, room));
+            if (!measuring) {
                 requantiser.convert(floats.data<float>(), levels.data() + done * series, rows);
                 done += rows;
+            } else if (rows > 0) {
+                requantiser.hold(floats.data<float>(), rows);
+                done += requantiser.release(levels.data(), batch_rows);
             }
         }
+        ++batches;
     };
     const int batches_per_run = where.is_gpu() ? 4 : 1;
     const double seconds = median_seconds(where.is_gpu() ? 15 : 5, [&] {

@@ -57,7 +57,7 @@ public:
                           asked.output_format(),
                           std::int64_t{ asked.channels } * asked.decimation,
                           device,
-                          compute::priority::bulk,
+
                           stated),
           d_settings(asked),
           d_stated(stated),

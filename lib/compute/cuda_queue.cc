@@ -85,6 +85,15 @@ public:
         check(cudaEventSynchronize(d_done.get()), "computing");
     }
 
+    bool idle() override
+    {
+        const cudaError_t status = cudaStreamQuery(stream());
+        if (status != cudaErrorNotReady) {
+            check(status, "computing");
+        }
+        return status == cudaSuccess;
+    }
+
 private:
     std::unique_ptr<CUstream_st, cudaError_t (*)(cudaStream_t)> d_stream{ nullptr,
                                                                           cudaStreamDestroy };

@@ -24,6 +24,7 @@ public:
 
     void select() override {}
     void wait() override {}
+    bool idle() override { return true; }
 
     buffer allocate(std::size_t bytes, const char* purpose) override
     {

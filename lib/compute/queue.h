@@ -57,6 +57,8 @@ public:
     virtual void zero(void* start, std::size_t bytes) = 0;
     //! Returns when all that was queued is done.
     virtual void wait() = 0;
+    //! Whether wait() would return at once.
+    virtual bool idle() = 0;
 
     template <typename Element>
     buffer upload(const std::vector<Element>& values, const char* purpose)

@@ -99,8 +99,10 @@ public:
 
 //! Both keep references to their arguments.
 std::unique_ptr<backend> make_cpu_backend(const plan& job, const workspace& cut);
-std::unique_ptr<backend>
-make_gpu_backend(const plan& job, const workspace& cut, compute::queue& on);
+std::unique_ptr<backend> make_gpu_backend(const plan& job,
+                                          const workspace& cut,
+                                          compute::queue& transforms,
+                                          compute::queue& gathers);
 
 //! Which kernels serve a plan on a GPU.
 struct gpu_route {

@@ -4,12 +4,16 @@
 #include "compute/arithmetic.h"
 
 #include <algorithm>
+#include <thread>
+#include <utility>
 
 namespace gr::gpudsp::dedisperse {
 namespace {
 
 // A last block with fewer samples than this keeps the scales of the block before.
 constexpr std::int64_t fewest_samples_to_measure = 1024;
+// Waiting in short steps lets the caller append input between them.
+constexpr std::chrono::microseconds short_wait(50);
 
 } // namespace
 
@@ -17,11 +21,15 @@ engine::engine(plan job, const workspace& cut, compute::queue& on)
     : d_job(std::move(job)),
       d_cut(cut),
       d_queue(on),
+      d_transforms(compute::make_queue(on.device(), compute::priority::bulk)),
       d_capacity(static_cast<std::int64_t>(cut.history(d_job)))
 {
     const std::size_t series = d_job.output.values();
     d_history = on.allocate(d_capacity * d_job.settings.input.item_size(), "the held input");
-    d_sums = on.allocate(series * cut.pitch(d_job) * sizeof(float), "the detected output");
+    for (int i = 0; i < cut.batches; ++i) {
+        d_sums.push_back(
+            on.allocate(series * cut.pitch(d_job) * sizeof(float), "the detected output"));
+    }
     for (compute::buffer& carry : d_carries) {
         carry = on.allocate(series * sizeof(double), "the unfinished spectrum");
     }
@@ -32,14 +40,16 @@ engine::engine(plan job, const workspace& cut, compute::queue& on)
     if (!on.device().is_gpu()) {
         d_backend = make_cpu_backend(d_job, d_cut);
     } else if constexpr (compute::built_with_cuda) {
-        d_backend = make_gpu_backend(d_job, d_cut, on);
+        d_backend = make_gpu_backend(d_job, d_cut, *d_transforms, on);
     }
 }
 
 std::size_t engine::room() const
 {
     // Before the stream starts the first frame's zeros count too, so a frame never laps the ring.
-    const std::int64_t oldest_needed = d_transformed / d_job.kept * d_job.step() - d_job.overlap;
+    const std::int64_t frame =
+        d_making.count > 0 ? d_making.first_frame : d_transformed / d_job.kept;
+    const std::int64_t oldest_needed = frame * d_job.step() - d_job.overlap;
     const std::int64_t vacant = d_finished ? 0 : oldest_needed + d_capacity - d_appended;
     return std::min(vacant, d_capacity - d_appended % d_capacity);
 }
@@ -51,8 +61,10 @@ void* engine::vacancy() const
 
 void engine::restart()
 {
+    d_transforms->wait();
+    d_making = d_leaving = {};
     d_finished = false;
-    d_appended = d_transformed = d_sums_made = d_sums_used = d_carried = 0;
+    d_appended = d_transformed = d_carried = 0;
     d_measured_frames = d_scaled_frames = 0;
 }
 
@@ -89,22 +101,37 @@ bool engine::can_measure() const
 
 bool engine::has_work() const
 {
-    return d_sums_used < d_sums_made || can_transform() || can_measure();
+    return d_leaving.count > 0 || d_making.count > 0 || can_transform() || can_measure();
 }
 
 std::size_t engine::pull(float* rows, std::size_t most)
 {
-    if (d_sums_used == d_sums_made) {
-        if (can_transform()) {
-            transform();
-        } else if (can_measure()) {
-            if (d_measured_frames < complete_frames()) {
-                measure();
-            }
-            adopt_moments();
+    advance();
+    if (d_leaving.count == 0 && d_making.count > 0) {
+        if (!d_transforms->idle()) {
+            std::this_thread::sleep_for(short_wait);
+            return 0;
         }
+        d_leaving = std::exchange(d_making, {});
+        advance();
     }
-    return d_sums_used < d_sums_made && most > 0 ? gather(rows, most) : 0;
+    return d_leaving.count > 0 && most > 0 ? gather(rows, most) : 0;
+}
+
+void engine::advance()
+{
+    if (d_making.count > 0 || (d_leaving.count > 0 && d_sums.size() == 1)) {
+        return;
+    }
+    if (can_transform()) {
+        d_queue.wait(); // for the input to arrive, and the last use of these sums to end
+        transform();
+    } else if (can_measure() && d_leaving.count == 0) {
+        if (d_measured_frames < complete_frames()) {
+            measure();
+        }
+        adopt_moments();
+    }
 }
 
 history_view engine::history() const { return { d_history.data(), d_capacity, d_appended }; }
@@ -114,6 +141,7 @@ void engine::measure()
     if (d_measured_frames == d_scaled_frames) {
         d_queue.zero(d_moments.data(), d_moments.bytes());
     }
+    d_queue.wait();
     const std::int64_t samples = d_appended / d_job.settings.channels;
     const std::int64_t block_end = d_scaled_frames + d_job.settings.normalise_ffts;
     const std::int64_t filled = std::min({ complete_frames(), samples / d_job.kept, block_end });
@@ -128,6 +156,7 @@ void engine::measure()
                            nullptr,
                            0,
                            d_moments.data<double>() });
+    d_transforms->wait();
     d_measured_frames += frames;
 }
 
@@ -165,7 +194,7 @@ void engine::transform()
         static_cast<int>(std::min<std::int64_t>(d_cut.frames, ready_frames() - work.first_frame));
     work.begin = static_cast<int>(d_transformed % d_job.kept);
     work.end = std::min(work.begin + d_cut.slice, d_job.kept);
-    work.sums = d_sums.data<float>();
+    work.sums = d_sums[d_batches_begun++ % d_sums.size()].data<float>();
     work.pitch = d_cut.pitch(d_job);
     d_backend->transform(history(), work);
 
@@ -174,19 +203,18 @@ void engine::transform()
         samples = std::min(samples, used_samples() - d_transformed);
     }
     d_transformed += samples;
-    d_sums_made = samples / d_job.presum;
-    d_sums_used = 0;
+    d_making = { work.sums, samples / d_job.presum, work.first_frame };
 }
 
 std::size_t engine::gather(float* rows, std::size_t most)
 {
     gathering work{};
-    work.sums = d_sums.data<float>() + d_sums_used;
+    work.sums = d_leaving.sums;
     work.pitch = d_cut.pitch(d_job);
     work.series = d_job.output.values();
     work.per_row = d_job.settings.decimation / d_job.presum;
     work.carried = d_carried;
-    const std::int64_t left = d_sums_made - d_sums_used;
+    const std::int64_t left = d_leaving.count;
     const auto rows_wanted = static_cast<std::int64_t>(std::min<std::size_t>(most, left));
     work.count = std::min(left, rows_wanted * work.per_row - d_carried);
     work.carry = d_carries[0].data<double>();
@@ -197,7 +225,8 @@ std::size_t engine::gather(float* rows, std::size_t most)
     d_backend->gather(work);
 
     std::swap(d_carries[0], d_carries[1]);
-    d_sums_used += work.count;
+    d_leaving.sums += work.count;
+    d_leaving.count -= work.count;
     d_carried = (d_carried + work.count) % work.per_row;
     return work.whole_rows();
 }

@@ -12,6 +12,7 @@ namespace gr::gpudsp::dedisperse {
  * appended or the rows are pulled.
  *
  * Pointers are to the device's memory, and work is only queued: wait on the queue for results.
+ * The transforms run on a queue of their own, while input arrives and earlier rows leave.
  */
 class engine
 {
@@ -35,10 +36,17 @@ public:
 
     //! Whether pull() can get on without more input.
     bool has_work() const;
-    //! Does one batch of work at most, which may give no rows yet. Returns the rows written.
+    //! Does a bounded piece of work, which may give no rows yet. Returns the rows written.
     std::size_t pull(float* rows, std::size_t most);
 
 private:
+    //! The sums of one transform, for each series.
+    struct batch {
+        float* sums = nullptr;
+        std::int64_t count = 0;
+        std::int64_t first_frame = 0;
+    };
+
     //! Frames that have all their input.
     std::int64_t complete_frames() const;
     //! Frames that may be transformed for output.
@@ -48,6 +56,8 @@ private:
     bool can_measure() const;
     bool can_transform() const;
 
+    //! Starts the next batch, if there is input and room for one.
+    void advance();
     void measure();
     //! Sets the scales, if a block has been measured to its end.
     void adopt_moments();
@@ -58,9 +68,10 @@ private:
     const plan d_job;
     const workspace d_cut;
     compute::queue& d_queue;
+    std::unique_ptr<compute::queue> d_transforms;
     const std::int64_t d_capacity;
     compute::buffer d_history;
-    compute::buffer d_sums;
+    std::vector<compute::buffer> d_sums;
     std::array<compute::buffer, 2> d_carries;
     compute::buffer d_moments;
     compute::buffer d_scales;
@@ -69,8 +80,9 @@ private:
     std::int64_t d_appended = 0;
     bool d_finished = false;
     std::int64_t d_transformed = 0; //!< channel samples
-    std::int64_t d_sums_made = 0;   //!< by the last transform, for each series
-    std::int64_t d_sums_used = 0;
+    batch d_making;
+    batch d_leaving; //!< what is left of it
+    std::size_t d_batches_begun = 0;
     std::int64_t d_carried = 0;
     std::int64_t d_measured_frames = 0;
     std::int64_t d_scaled_frames = 0; //!< those before it are served by d_scales

@@ -13,11 +13,12 @@ namespace {
 class gpu_backend : public backend
 {
 public:
-    gpu_backend(const plan& job, const workspace& cut, compute::queue& on)
+    gpu_backend(const plan& job, const workspace& cut, compute::queue& on, compute::queue& gathers)
         : d_job(job),
           d_cut(cut),
           d_gpu(on.device().gpu),
           d_stream(compute::stream_of(on)),
+          d_gather_stream(compute::stream_of(gathers)),
           d_route(route_on_gpu(job, d_gpu)),
           d_forward(on, job.fft_size / d_route.radix),
           d_dms(on.upload(job.settings.dms, "the DMs")),
@@ -68,7 +69,7 @@ public:
         }
     }
 
-    void gather(const gathering& work) override { launch_gather(work, d_stream); }
+    void gather(const gathering& work) override { launch_gather(work, d_gather_stream); }
 
 private:
     tile tile_for(const piece& work) const
@@ -96,6 +97,7 @@ private:
     const workspace& d_cut;
     int d_gpu;
     cudaStream_t d_stream;
+    cudaStream_t d_gather_stream;
     gpu_route d_route;
     compute::cuda_fft d_forward;
     std::optional<compute::cuda_fft> d_inverse;
@@ -118,9 +120,12 @@ gpu_route route_on_gpu(const plan& job, int gpu)
     return { true, radix, job.settings.product != product::intensity };
 }
 
-std::unique_ptr<backend> make_gpu_backend(const plan& job, const workspace& cut, compute::queue& on)
+std::unique_ptr<backend> make_gpu_backend(const plan& job,
+                                          const workspace& cut,
+                                          compute::queue& transforms,
+                                          compute::queue& gathers)
 {
-    return std::make_unique<gpu_backend>(job, cut, on);
+    return std::make_unique<gpu_backend>(job, cut, transforms, gathers);
 }
 
 } // namespace gr::gpudsp::dedisperse

@@ -46,8 +46,8 @@ std::size_t sum_bytes(const workspace& cut, const plan& job)
 
 std::size_t workspace::history(const plan& job) const
 {
-    // Half a batch more, so that input arrives while output leaves.
-    const std::size_t held = std::max(frames, job.settings.normalise_ffts) + frames / 2;
+    // The next batch's input arrives while this one is made.
+    const std::size_t held = std::max(frames, job.settings.normalise_ffts) + frames * (batches - 1);
     return held * job.step() + std::size_t{ 2 } * job.overlap;
 }
 
@@ -66,8 +66,8 @@ std::size_t workspace::bytes(const plan& job, const compute::device& where) cons
     const std::size_t spectra = spectrum_points(job) * point_bytes;
     // Carries, moments and scales for each series, and the tables.
     const std::size_t small = 48 * job.output.values() + sizeof(float) * job.bins;
-    std::size_t total =
-        history(job) * job.settings.input.item_size() + sum_bytes(*this, job) + spectra + small;
+    std::size_t total = history(job) * job.settings.input.item_size() +
+                        batches * sum_bytes(*this, job) + spectra + small;
     if (!where.is_gpu()) {
         return total;
     }
@@ -101,10 +101,13 @@ workspace workspace::within(std::size_t limit, const plan& job, const compute::d
     };
 
     workspace cut{ preferred_frames(job, where), job.kept };
+    cut.batches = where.is_gpu() ? 2 : 1;
     while (!fits(cut) || sum_bytes(cut, job) > most_for_sums) {
         if (cut.frames > 1) {
             // Even, because the fused kernel's thread groups share the frames out.
             cut.frames = std::max(1, cut.frames * 7 / 8 / 2 * 2);
+        } else if (cut.batches > 1 && sum_bytes(cut, job) <= most_for_sums) {
+            cut.batches = 1;
         } else if (cut.slice > std::max(job.kept / most_slices, job.presum)) {
             cut.slice = compute::round_up(compute::divide_up(cut.slice, 2), job.presum);
         } else {

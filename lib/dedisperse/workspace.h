@@ -18,6 +18,7 @@ struct workspace {
     int slice = 0;  //!< kept samples of a frame made in one go; under plan::kept with 1 frame only
     int subbands = 1; //!< whose spectra are held at once
     int trials = 1;   //!< whose voltages are held at once, where the GPU stores them
+    int batches = 1;  //!< of sums: with 2, one is made while the other leaves
 
     //! Input samples held.
     std::size_t history(const plan& job) const;

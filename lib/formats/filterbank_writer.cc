@@ -15,6 +15,7 @@ namespace {
 // Writes this long cost little more than longer ones, and stay in the second-level cache.
 constexpr std::size_t bytes_per_write = std::size_t{ 256 } << 10;
 constexpr double most_channels = 1 << 22;
+constexpr const char* side_file_extension = ".json";
 constexpr int side_file_version = 1;
 // A side file is whole JSON after every event, so it can be read while it grows.
 constexpr std::string_view side_file_end = "\n]}\n";
@@ -76,7 +77,7 @@ std::vector<std::string> all_paths(const filterbank_options& options,
                          options.part < 0 ? description.part : options.part);
     std::vector<std::string> paths;
     for (std::size_t trial = 0; options.side_files && trial < names.size(); ++trial) {
-        paths.push_back(names[trial] + ".json");
+        paths.push_back(names[trial] + side_file_extension);
     }
     paths.insert(paths.end(), names.begin(), names.end());
     return paths;
@@ -135,6 +136,7 @@ filterbank_writer::filterbank_writer(const filterbank_options& options,
       d_grid(grid_of(description, format)),
       d_dead_spectrum(dead_values(format.encoding, values_in_spectrum())),
       d_side_files(options.side_files),
+      d_overwrite(options.overwrite),
       d_files(all_paths(options, format, description), options.overwrite),
       d_first_filterbank(options.side_files ? trials() : 0)
 {
@@ -231,6 +233,22 @@ void filterbank_writer::write_trial(std::size_t trial, const std::byte* rows, st
             }
         }
         d_files.append(d_first_filterbank + trial, gathered.data(), (last - first) * spectrum_size);
+    }
+}
+
+void filterbank_writer::complete()
+{
+    d_files.complete(d_run);
+    if (d_overwrite && !d_side_files) {
+        // The side file of a replaced filterbank would give wrong scales for the new one.
+        for (const std::string& path : paths()) {
+            const std::string side_file = path + side_file_extension;
+            if (unlink(side_file.c_str()) != 0 && errno != ENOENT) {
+                fail("{} describes a file that has been replaced, and cannot be removed: {}",
+                     side_file,
+                     last_system_error());
+            }
+        }
     }
 }
 

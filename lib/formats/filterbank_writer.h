@@ -39,7 +39,7 @@ public:
     void note_scales(std::int64_t spectrum, const std::vector<samples::scale>& scales);
     //! Records a gap, and fills it with `spectra` dead ones.
     void note_gap(std::int64_t spectra, const std::optional<timestamp>& resumes);
-    void complete() { d_files.complete(d_run); }
+    void complete();
 
 private:
     //! Neighbouring values of one trial that stay neighbours in its file.
@@ -62,6 +62,7 @@ private:
     std::vector<stretch> d_stretches;
     std::vector<std::byte> d_dead_spectrum;
     bool d_side_files;
+    bool d_overwrite;
     output_files d_files; //!< the side files, if any, and then the filterbanks
     std::size_t d_first_filterbank;
     std::int64_t d_spectra = 0;

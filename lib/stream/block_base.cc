@@ -11,8 +11,8 @@ int gr::gpudsp::gpu_count() { return compute::gpu_count(); }
 
 namespace gr::gpudsp::stream {
 
-block_base::block_base(const std::string& device, compute::priority rank)
-    : d_queue(compute::make_queue(compute::choose_device(device), rank))
+block_base::block_base(const std::string& device)
+    : d_queue(compute::make_queue(compute::choose_device(device)))
 {
     set_tag_propagation_policy(TPP_DONT);
     static std::once_flag logged;

@@ -34,8 +34,7 @@ public:
                      gr_vector_void_star& outputs) final;
 
 protected:
-    explicit block_base(const std::string& device,
-                        compute::priority rank = compute::priority::prompt);
+    explicit block_base(const std::string& device);
 
     //! Reads and writes what it can, through the ports. Returns true when its stream has ended.
     virtual bool process() = 0;

@@ -73,7 +73,7 @@ void sink_block::resume(const stream_description& description)
     if (description.start_time && d_description.start_time) {
         const double rate = description.sample_rate;
         const double seconds = description.start_time->seconds_since(
-            d_description.start_time->advanced(d_written, rate));
+            d_description.start_time->advanced(d_written - d_timed_item, rate));
         lost = seconds <= longest_filled_gap ? std::round(seconds * rate) : -1;
     }
     if (lost >= 0) {
@@ -84,6 +84,8 @@ void sink_block::resume(const stream_description& description)
         d_logger->warn("the stream has a gap after {} items that cannot be filled, so later times "
                        "in the files are wrong",
                        items_written());
+        d_description.start_time = description.start_time;
+        d_timed_item = d_written;
     }
     const auto blanks = static_cast<std::int64_t>(std::max(lost, 0.0));
     fill_gap(blanks, description.start_time);

@@ -46,7 +46,8 @@ private:
 
     stream_format d_format;
     description_tracker d_tracker;
-    stream_description d_description; //!< as the files' headers have it
+    stream_description d_description; //!< of the files, with the time of item d_timed_item
+    std::int64_t d_timed_item = 0;
     std::atomic<std::int64_t> d_written{ 0 };
     mutable std::mutex d_mutex;
     state d_state = state::unopened;

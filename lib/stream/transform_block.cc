@@ -9,9 +9,9 @@ transform_block::transform_block(const stream_format& input,
                                  const stream_format& output,
                                  std::int64_t decimation,
                                  const std::string& device,
-                                 compute::priority rank,
+
                                  description_tracker::amendment amend)
-    : block_base(device, rank),
+    : block_base(device),
       d_input_format(input),
       d_output_format(output),
       d_decimation(decimation),

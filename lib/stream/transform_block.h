@@ -19,7 +19,7 @@ protected:
                     const stream_format& output,
                     std::int64_t decimation,
                     const std::string& device,
-                    compute::priority rank = compute::priority::prompt,
+
                     description_tracker::amendment amend = {});
 
     const stream_format& input_layout() const { return d_input_format; }

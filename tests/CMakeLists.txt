@@ -1,0 +1,38 @@
+pkg_check_modules(CPPUNIT REQUIRED IMPORTED_TARGET cppunit)
+add_executable(engine-tests
+  engine/dedisperse_engine_test.cc
+  engine/formats_test.cc
+  engine/main.cc
+  engine/plan_test.cc
+  engine/requantise_engine_test.cc)
+target_link_libraries(engine-tests PRIVATE gpudsp-engines PkgConfig::CPPUNIT)
+
+add_test(NAME engines COMMAND engine-tests cpu)
+add_test(NAME engines.gpu COMMAND engine-tests cuda)
+set_tests_properties(engines engines.gpu PROPERTIES TIMEOUT 300)
+set_tests_properties(engines.gpu PROPERTIES LABELS gpu SKIP_RETURN_CODE 77)
+
+# The Python tests use the product as it is installed, in a prefix of their own.
+set(prefix ${CMAKE_CURRENT_BINARY_DIR}/prefix)
+add_test(NAME install COMMAND ${CMAKE_COMMAND} --install ${PROJECT_BINARY_DIR} --prefix ${prefix})
+set_tests_properties(install PROPERTIES FIXTURES_SETUP installed)
+
+function(add_pytest name file marks)
+  add_test(NAME ${name}
+           COMMAND bash -c ". \"$0\" && exec \"$@\"" ${prefix}/share/gpudsp/env.sh
+                   ${Python3_EXECUTABLE} -B -m pytest -q -rs -p no:cacheprovider -m ${marks} ${file})
+  # pytest's last line then counts skips and nothing else.
+  set_tests_properties(${name} PROPERTIES FIXTURES_REQUIRED installed TIMEOUT 900
+                       SKIP_REGULAR_EXPRESSION "\n[0-9]+ skipped(, [0-9]+ deselected)? in ")
+endfunction()
+
+file(GLOB test_files CONFIGURE_DEPENDS python/test_*.py)
+foreach(file ${test_files})
+  string(REGEX REPLACE ".*/test_(.*)\\.py" "\\1" name ${file})
+  add_pytest(${name} ${file} "not gpu")
+  file(STRINGS ${file} uses_gpu REGEX "mark\\.gpu|[(, ]device[,)]")
+  if(uses_gpu)
+    add_pytest(${name}.gpu ${file} gpu)
+    set_tests_properties(${name}.gpu PROPERTIES LABELS gpu SKIP_RETURN_CODE 5)
+  endif()
+endforeach()
