@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compute/fft.h"
+#include "compute/queue.h"
 
 #include <complex>
 #include <memory>
@@ -26,6 +27,9 @@ public:
 
 private:
     std::shared_ptr<void> d_plan;
+    // Where FFTW's untimed plan is slow, d_plan is only the first of two steps.
+    buffer d_twiddles;
+    std::shared_ptr<void> d_second_step;
 };
 
 } // namespace gr::gpudsp::compute

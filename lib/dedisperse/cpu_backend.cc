@@ -2,6 +2,7 @@
 #include "compute/arithmetic.h"
 #include "compute/cpu_fft.h"
 #include "compute/parallel.h"
+#include "compute/thread_scratch.h"
 #include "dedisperse/cpu_loops.h"
 #include "dedisperse/frame_reader.h"
 
@@ -13,16 +14,6 @@ namespace gr::gpudsp::dedisperse {
 namespace {
 
 using complex = std::complex<float>;
-
-//! Room for `points`, which the calling thread keeps between calls.
-complex* thread_scratch(std::size_t points)
-{
-    thread_local compute::buffer scratch;
-    if (scratch.bytes() < points * sizeof(complex)) {
-        scratch = compute::allocate_on_host(points * sizeof(complex), "a thread's FFT");
-    }
-    return scratch.data<complex>();
-}
 
 float* floats(complex* values) { return reinterpret_cast<float*>(values); }
 
@@ -114,7 +105,7 @@ private:
     {
         const std::size_t stride = padded(d_job.fft_size);
         const int polarisations = d_job.polarisations;
-        complex* unpacked = thread_scratch(polarisations * stride);
+        auto* unpacked = compute::thread_scratch<complex, cpu_backend>(polarisations * stride);
         const frame_reader local = reader;
         for (int sample = 0, size = d_job.fft_size; sample < size; ++sample) {
             for (int p = 0; p < polarisations; ++p) {
@@ -132,7 +123,7 @@ private:
     {
         const int bins = d_job.bins;
         const int half = bins / 2;
-        complex* filter = thread_scratch(4 * padded(bins));
+        auto* filter = compute::thread_scratch<complex, cpu_backend>(4 * padded(bins));
         complex* filtered = filter + padded(bins);
         complex* voltages = filtered + padded(bins);
         fill_filter(chirp(d_job.settings.dms[trial], d_job.centres_mhz[channel], d_job.bin_mhz),
@@ -150,21 +141,37 @@ private:
                 volk_32fc_x2_multiply_32fc(filtered + half, slice, filter, half);
                 d_inverse.run(filtered, voltages + p * padded(bins));
             }
-            const int count = work.end - work.begin;
             complex* x = voltages + d_job.dropped + work.begin;
             const float* y = d_job.polarisations == 2 ? floats(x + padded(bins)) : nullptr;
-            float* values = floats(filtered);
-            for (int index = 0; index < d_layout.floats; ++index) {
-                detect(d_layout.kind, index, floats(x), y, count, values);
-                const std::size_t series = d_layout.series(trial, index, d_job.columns[channel]);
-                if (work.moments != nullptr) {
-                    add_moments(values, count, work.moments + 2 * series);
-                } else {
-                    const std::size_t earlier =
-                        static_cast<std::size_t>(frame) * count / d_job.presum;
-                    add_runs(
-                        values, count, d_job.presum, work.sums + series * work.pitch + earlier);
-                }
+            store(work, frame, trial, d_job.columns[channel], { floats(x), y }, floats(filtered));
+        }
+    }
+
+    //! Detects the kept voltages of one frame. `spare` has room for one float of each.
+    void store(const piece& work,
+               int frame,
+               int trial,
+               int column,
+               voltage_arrays kept,
+               float* spare) const
+    {
+        const int count = work.end - work.begin;
+        const std::size_t earlier = static_cast<std::size_t>(frame) * count / d_job.presum;
+        for (int index = 0; index < d_layout.floats; ++index) {
+            const std::size_t series = d_layout.series(trial, index, column);
+            if (work.moments != nullptr) {
+                detect(d_layout.kind, index, kept, count, spare);
+                add_moments(spare, count, work.moments + 2 * series);
+                continue;
+            }
+            float* sums = work.sums + series * work.pitch + earlier;
+            if (d_job.presum == 1) {
+                detect(d_layout.kind, index, kept, count, sums);
+            } else if (d_layout.kind == product::intensity && d_job.presum == 16) {
+                add_intensities(kept, count, sums);
+            } else {
+                detect(d_layout.kind, index, kept, count, spare);
+                add_runs(spare, count, d_job.presum, sums);
             }
         }
     }

@@ -4,8 +4,8 @@
 #include "compute/arithmetic.h"
 #include "compute/vectorised.h"
 
-#include <algorithm>
 #include <array>
+#include <cstring>
 
 namespace gr::gpudsp::dedisperse {
 namespace {
@@ -37,7 +37,16 @@ detect_pairs(int index, const float* x, const float* y, std::size_t count, float
     }
 }
 
-inline float sum_of_four(const float* v) { return (v[0] + v[1]) + (v[2] + v[3]); }
+using four_floats = float __attribute__((vector_size(16)));
+
+inline four_floats load(const float* values)
+{
+    four_floats result;
+    std::memcpy(&result, values, sizeof result);
+    return result;
+}
+
+inline float total(four_floats v) { return (v[0] + v[2]) + (v[1] + v[3]); }
 
 } // namespace
 
@@ -67,8 +76,9 @@ void fill_filter(const chirp& phase,
 }
 
 GPUDSP_VECTORISED
-void detect(product kind, int index, const float* x, const float* y, int count, float* values)
+void detect(product kind, int index, voltage_arrays voltages, int count, float* values)
 {
+    const auto [x, y] = voltages;
     const std::size_t size = count;
     if (kind == product::voltages) {
         const float* part = (index < 2 ? x : y) + index % 2;
@@ -88,21 +98,30 @@ GPUDSP_VECTORISED
 void add_runs(const float* __restrict values, int count, int run, float* __restrict sums)
 {
     const std::size_t runs = count / run;
-    if (run == 16) {
-        for (std::size_t i = 0; i < runs; ++i, values += 16) {
-            std::array<float, 4> lanes{};
-            for (std::size_t lane = 0; lane < 4; ++lane) {
-                lanes[lane] =
-                    (values[lane] + values[lane + 4]) + (values[lane + 8] + values[lane + 12]);
-            }
-            sums[i] = sum_of_four(lanes.data());
+    for (std::size_t i = 0; run == 16 && i < runs; ++i) {
+        const float* first = values + 16 * i;
+        sums[i] = total((load(first) + load(first + 4)) + (load(first + 8) + load(first + 12)));
+    }
+    for (std::size_t i = 0; run == 4 && i < runs; ++i) {
+        sums[i] = total(load(values + 4 * i));
+    }
+}
+
+GPUDSP_VECTORISED
+void add_intensities(voltage_arrays voltages, int count, float* __restrict sums)
+{
+    const auto squares = [](const float* parts) {
+        four_floats even = {};
+        four_floats odd = {};
+        for (int i = 0; i < 32; i += 8) {
+            even += load(parts + i) * load(parts + i);
+            odd += load(parts + i + 4) * load(parts + i + 4);
         }
-    } else if (run == 4) {
-        for (std::size_t i = 0; i < runs; ++i) {
-            sums[i] = sum_of_four(values + 4 * i);
-        }
-    } else {
-        std::copy_n(values, runs, sums);
+        return even + odd;
+    };
+    for (std::size_t i = 0; i < static_cast<std::size_t>(count) / 16; ++i) {
+        const four_floats x = squares(voltages.x + 32 * i);
+        sums[i] = total(voltages.y != nullptr ? x + squares(voltages.y + 32 * i) : x);
     }
 }
 

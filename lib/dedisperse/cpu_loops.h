@@ -10,11 +10,19 @@ namespace gr::gpudsp::dedisperse {
 //! H(f) across one channel, by rising frequency.
 void fill_filter(const chirp& phase, const float* taper, int bins, float* filter);
 
-//! Float `index` of a product for `count` instants. `y` is null with one polarisation.
-void detect(product kind, int index, const float* x, const float* y, int count, float* values);
+struct voltage_arrays {
+    const float* x;
+    const float* y; //!< null with one polarisation
+};
 
-//! Adds `count` values in runs of 16, 4 or 1.
+//! Float `index` of a product for `count` instants.
+void detect(product kind, int index, voltage_arrays voltages, int count, float* values);
+
+//! Adds `count` values in runs of 16 or 4.
 void add_runs(const float* values, int count, int run, float* sums);
+
+//! Detects Stokes I and adds it in runs of 16, with no need to pair up the parts of a sample.
+void add_intensities(voltage_arrays voltages, int count, float* sums);
 
 //! Adds the values to moments[0] and their squares to moments[1].
 void add_moments(const float* values, int count, double* moments);
