@@ -12,6 +12,8 @@ add_library(gpudsp-engines OBJECT
   dedisperse/workspace.cc
   formats/describe.cc
   formats/filterbank_header.cc
+  formats/filterbank_layout.cc
+  formats/filterbank_notes.cc
   formats/filterbank_writer.cc
   formats/hdf5.cc
   formats/input_file.cc
@@ -58,6 +60,7 @@ add_library(gnuradio-gpudsp SHARED
   bench/dedisperse.cc
   bench/edges.cc
   bench/endpoints.cc
+  bench/survey.cc
   blocks/dedisperser.cc
   blocks/filterbank_sink.cc
   blocks/lofar_sink.cc

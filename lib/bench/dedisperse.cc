@@ -1,14 +1,12 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
-// The survey job: 20 LOFAR subbands of int8 to 8-bit spectra at 80 DMs.
+// Times the survey job.
 #include "bench/cases.h"
 #include "bench/endpoints.h"
-#include "bench/reference.h"
+#include "bench/survey.h"
 #include "compute/cpu_fft.h"
 #include "compute/parallel.h"
 #include "dedisperse/engine.h"
 #include "requantise/engine.h"
-#include "samples/require.h"
-#include "simulate/noise.h"
 
 #ifdef GPUDSP_HAVE_CUDA
 #include "compute/cuda_fft.h"
@@ -22,103 +20,6 @@
 
 namespace gr::gpudsp::bench {
 namespace {
-
-constexpr int subbands = 20;
-constexpr int trials = 80;
-constexpr std::size_t pattern_bytes = std::size_t{ 128 } << 20;
-
-struct survey {
-    stream_description input = describe_input();
-    dedisperse::plan job{ settings(), input };
-    std::vector<std::byte> noise = make_noise();
-
-    static stream_description describe_input()
-    {
-        stream_description description;
-        description.sample_rate = 195312.5;
-        for (int subband = 0; subband < subbands; ++subband) {
-            description.frequencies.push_back(140.625e6 + subband * description.sample_rate);
-        }
-        return description;
-    }
-
-    static dedisperse::settings settings()
-    {
-        dedisperse::settings asked{ stream_format("cs8", subbands, 2), {}, 8, 16 };
-        for (int trial = 0; trial < trials; ++trial) {
-            asked.dms.push_back(0.5 + trial);
-        }
-        asked.fft_size = 65536;
-        asked.overlap = 2048;
-        return asked;
-    }
-
-    static std::vector<std::byte> make_noise()
-    {
-        std::vector<std::byte> bytes(pattern_bytes);
-        for (std::size_t i = 0; i < pattern_bytes; i += 8) {
-            const std::uint64_t bits = simulate::random_bits(1, i);
-            std::memcpy(&bytes[i], &bits, 8);
-        }
-        return bytes;
-    }
-
-    std::size_t item_size() const { return job.settings.input.item_size(); }
-    std::size_t rows_per_frame() const { return job.kept / job.settings.decimation; }
-    double sample_dms_per_row() const
-    {
-        return 1.0 * job.step() / static_cast<double>(rows_per_frame()) * subbands * trials;
-    }
-
-    //! Calls compare(row, series, mean power) over one frame of some series. The noise repeats.
-    template <typename Compare>
-    void each_reference(std::int64_t frame, std::int64_t period, const Compare& compare) const
-    {
-        const signal sample = [&](std::int64_t index, int subband, int polarisation) {
-            const std::byte* value =
-                &noise[((index % period * subbands + subband) * 2 + polarisation) * 2];
-            return std::complex<double>(static_cast<std::int8_t>(value[0]),
-                                        static_cast<std::int8_t>(value[1]));
-        };
-        const int decimation = job.settings.decimation;
-        for (int probe = 0; probe < 16; ++probe) {
-            const int trial = trials - 1 - 5 * probe;
-            const int channel = 31 * probe % job.output.channels;
-            const std::vector<double> powers = reference_powers(
-                job, input, sample, frame, channel / 8, channel % 8, job.settings.dms[trial]);
-            const std::size_t series = (trial + 1) * job.output.channels - 1 - channel;
-            for (std::size_t row = 0; row < rows_per_frame(); ++row) {
-                double sum = 0;
-                for (int i = 0; i < decimation; ++i) {
-                    sum += powers[row * decimation + i];
-                }
-                compare(row, series, sum / decimation);
-            }
-        }
-    }
-
-    //! The rms difference in levels. Rounding alone moves a value across a step now and then.
-    double check_levels(const std::vector<std::uint8_t>& rows,
-                        const std::vector<samples::scale>& scales,
-                        std::int64_t frame,
-                        std::int64_t period) const
-    {
-        double squares = 0;
-        double count = 0;
-        each_reference(frame, period, [&](std::size_t row, std::size_t series, double power) {
-            const double level =
-                std::floor(32 * (power - scales.at(series).mean) / scales.at(series).sigma + 96);
-            squares += std::pow(
-                rows[row * job.output.values() + series] - std::clamp(level, 0.0, 255.0), 2);
-            ++count;
-        });
-        const double error = std::sqrt(squares / count);
-        if (!(error < 0.1)) {
-            fail("the benchmark's output is wrong: it is {} levels rms from the reference", error);
-        }
-        return error;
-    }
-};
 
 //! The library's inverse transforms alone, in points a second.
 double inverse_transform_rate(const survey& setup, compute::queue& on)
@@ -193,7 +94,7 @@ result dedisperse_engine(const compute::device& where)
     const compute::buffer floats =
         on->allocate(rows_at_once * job.output.item_size(), "the benchmark");
     const compute::buffer levels = on->allocate(batch_rows * series, "the benchmark");
-    const std::size_t period = pattern_bytes / setup.item_size();
+    const std::size_t period = setup.noise.size() / setup.item_size();
 
     // Input is kept topped up and rows are drawn as they come, as a flowgraph would.
     std::size_t appended = 0;

@@ -11,7 +11,7 @@ namespace {
 
 // Looked up by name, so that the library loads where there is no driver.
 template <typename Function>
-bool look_up(const char* name, Function*& function)
+Function* look_up(const char* name, bool& all_found)
 {
     void* address = nullptr;
 #if CUDART_VERSION >= 12050
@@ -20,24 +20,23 @@ bool look_up(const char* name, Function*& function)
 #else
     const cudaError_t status = cudaGetDriverEntryPoint(name, &address, cudaEnableDefault, nullptr);
 #endif
-    function = reinterpret_cast<Function*>(address);
-    return status == cudaSuccess && address != nullptr;
+    all_found = all_found && status == cudaSuccess && address != nullptr;
+    return reinterpret_cast<Function*>(address);
 }
 
+#define GPUDSP_LOOK_UP(member, name)                                                               \
+    decltype(&(name)) member = look_up<decltype(name)>(#name, found)
+
 struct driver_functions {
-    decltype(cuMemGetAllocationGranularity)* granularity = nullptr;
-    decltype(cuMemCreate)* create = nullptr;
-    decltype(cuMemRelease)* release = nullptr;
-    decltype(cuMemAddressReserve)* reserve = nullptr;
-    decltype(cuMemAddressFree)* unreserve = nullptr;
-    decltype(cuMemMap)* map = nullptr;
-    decltype(cuMemUnmap)* unmap = nullptr;
-    decltype(cuMemSetAccess)* set_access = nullptr;
-    bool found = look_up("cuMemGetAllocationGranularity", granularity) &&
-                 look_up("cuMemCreate", create) && look_up("cuMemRelease", release) &&
-                 look_up("cuMemAddressReserve", reserve) &&
-                 look_up("cuMemAddressFree", unreserve) && look_up("cuMemMap", map) &&
-                 look_up("cuMemUnmap", unmap) && look_up("cuMemSetAccess", set_access);
+    bool found = true;
+    GPUDSP_LOOK_UP(granularity, cuMemGetAllocationGranularity);
+    GPUDSP_LOOK_UP(create, cuMemCreate);
+    GPUDSP_LOOK_UP(release, cuMemRelease);
+    GPUDSP_LOOK_UP(reserve, cuMemAddressReserve);
+    GPUDSP_LOOK_UP(unreserve, cuMemAddressFree);
+    GPUDSP_LOOK_UP(map, cuMemMap);
+    GPUDSP_LOOK_UP(unmap, cuMemUnmap);
+    GPUDSP_LOOK_UP(set_access, cuMemSetAccess);
 };
 
 const driver_functions& driver()

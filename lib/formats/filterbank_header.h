@@ -2,18 +2,12 @@
 // SIGPROC filterbank headers.
 #pragma once
 
+#include "formats/filterbank_layout.h"
 #include "formats/input_file.h"
 
 #include <gnuradio/gpudsp/recording.h>
 
 namespace gr::gpudsp::formats {
-
-//! Evenly spaced channels that fall from the first.
-struct channel_grid {
-    double top = 0;   //!< Hz
-    double width = 0; //!< Hz
-    int channels = 0;
-};
 
 //! Only keys that every PRESTO reads, and `refdm` if it is given.
 std::string filterbank_header(const stream_description& description,

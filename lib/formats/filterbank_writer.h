@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
-#include "formats/filterbank_header.h"
+#include "formats/filterbank_layout.h"
 #include "formats/output_files.h"
 #include "samples/levels.h"
 
@@ -32,7 +32,7 @@ public:
     //! The filterbanks' final names.
     std::vector<std::string> paths() const;
     //! Channels of the files' band that the stream lacks.
-    int filled_channels() const { return d_grid.channels - d_format.channels; }
+    int filled_channels() const { return d_layout.filled_channels(); }
 
     void write(const void* rows, std::size_t count);
     //! Records that the scales, one for each value of a row, hold from `spectrum` on.
@@ -42,24 +42,20 @@ public:
     void complete();
 
 private:
-    //! Neighbouring values of one trial that stay neighbours in its file.
-    struct stretch {
-        std::size_t from;
-        std::size_t to;
-        std::size_t values;
-    };
-
     std::size_t trials() const { return d_format.trials; }
-    std::size_t values_in_spectrum() const;
-    void find_stretches(const std::vector<double>& frequencies);
-    //! With null `rows` the spectra are dead.
-    void write_trial(std::size_t trial, const std::byte* rows, std::size_t count);
+    std::size_t spectra_per_write() const;
+    void write_trials(std::size_t first_trial,
+                      std::size_t together,
+                      const std::byte* rows,
+                      std::size_t count);
+    //! Lays one trial's values out as a spectrum of its file.
+    void arrange(const std::byte* values, std::byte* spectrum) const;
     void add_event(std::size_t trial, const std::string& json);
 
     stream_format d_format;
+    std::size_t d_value_size;
     task_runner d_run;
-    channel_grid d_grid;
-    std::vector<stretch> d_stretches;
+    filterbank_layout d_layout;
     std::vector<std::byte> d_dead_spectrum;
     bool d_side_files;
     bool d_overwrite;

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
+#include "formats/filterbank_header.h"
 #include "formats/filterbank_writer.h"
 #include "support.h"
 

@@ -1,0 +1,68 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "formats/filterbank_layout.h"
+
+#include "samples/require.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace gr::gpudsp::formats {
+namespace {
+
+constexpr double most_channels = 1 << 22;
+
+channel_grid grid_of(const stream_description& description, const stream_format& format)
+{
+    std::vector<double> sorted = description.frequencies;
+    const auto finite = [](double value) { return std::isfinite(value); };
+    if (!(description.sample_rate > 0) ||
+        sorted.size() != static_cast<std::size_t>(format.channels) ||
+        !std::all_of(sorted.begin(), sorted.end(), finite)) {
+        fail(
+            "a filterbank header needs the sample rate and each channel's frequency, and the "
+            "stream's tags lack them; feed the sink from a dedisperser, or add description_tags()");
+    }
+    std::sort(sorted.rbegin(), sorted.rend());
+    channel_grid grid{ sorted.front(), description.channel_width };
+    if (!(grid.width > 0)) {
+        grid.width = sorted.size() > 1 ? sorted[0] - sorted[1] : description.sample_rate;
+    }
+    double previous = -1;
+    for (const double frequency : sorted) {
+        const double place = (grid.top - frequency) / grid.width;
+        if (!(std::abs(place - std::round(place)) < 1e-3 && std::round(place) > previous &&
+              place < most_channels)) {
+            fail("a filterbank holds evenly spaced channels, but the one at {} MHz has no place "
+                 "of its own among steps of {} MHz down from {} MHz; write such bands separately",
+                 frequency / 1e6,
+                 grid.width / 1e6,
+                 grid.top / 1e6);
+        }
+        previous = std::round(place);
+    }
+    grid.channels = static_cast<int>(previous) + 1;
+    return grid;
+}
+
+} // namespace
+
+filterbank_layout::filterbank_layout(const stream_format& format,
+                                     const stream_description& description)
+    : d_grid(grid_of(description, format)),
+      d_filled_channels(d_grid.channels - format.channels),
+      d_values_in_spectrum(static_cast<std::size_t>(d_grid.channels) * format.polarisations)
+{
+    std::size_t from = 0;
+    for (std::size_t start = 0; start < d_values_in_spectrum; start += d_grid.channels) {
+        for (const double frequency : description.frequencies) {
+            const std::size_t to = start + std::lround((d_grid.top - frequency) / d_grid.width);
+            if (d_stretches.empty() || d_stretches.back().to + d_stretches.back().values != to) {
+                d_stretches.push_back({ from, to, 0 });
+            }
+            ++d_stretches.back().values;
+            ++from;
+        }
+    }
+}
+
+} // namespace gr::gpudsp::formats

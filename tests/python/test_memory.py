@@ -1,0 +1,29 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""A command's memory does not grow with the length of its input."""
+
+import os
+import subprocess
+
+import lofar_files
+import numpy as np
+
+MEBIBYTE = 1 << 20
+
+
+def peak_memory(folder, samples):
+    voltages = np.random.default_rng(1).integers(-50, 50, (4096, 20, 2, 2)) @ [1, 1j]
+    folder.mkdir()
+    path = lofar_files.write(folder, voltages, leading_zeros=samples)[0]
+    arguments = ["--dm", "10", "--decimate", "16", "--scaling", "running", "--device", "cpu"]
+    process = subprocess.Popen(["gpudsp", "dedisperse", path, "-o", folder / "out", *arguments])
+    _, status, usage = os.wait4(process.pid, 0)
+    process.returncode = os.waitstatus_to_exitcode(status)
+    assert process.returncode == 0
+    return usage.ru_maxrss * 1024
+
+
+def test_memory_is_the_same_for_an_input_four_times_as_long(tmp_path):
+    # 320 MiB of input fills every buffer. The longer run reads 960 MiB more.
+    short = peak_memory(tmp_path / "short", 1 << 22)
+    long = peak_memory(tmp_path / "long", 1 << 24)
+    assert long < short + 16 * MEBIBYTE
