@@ -32,7 +32,7 @@ parameters:
 -   id: interval
     label: Interval (spectra)
     dtype: int
-    default: '4096'
+    default: '0'
     hide: ${ 'all' if bits == 32 or scaling == 'none' else 'part' }
 -   id: memory_limit
     label: Memory Limit (MiB)
@@ -63,7 +63,7 @@ asserts:
 - ${ trials >= 1 }
 - ${ bits in (8, 16, 32) }
 - ${ scaling in ('frozen', 'running', 'none') }
-- ${ interval >= 1 }
+- ${ interval == 0 or interval >= 2 }
 - ${ memory_limit >= 1 }
 - "${ device in ('auto', 'cpu', 'cuda') or (device[:5] == 'cuda:' and device[5:].isdigit()) }"
 
@@ -103,8 +103,8 @@ documentation: |-
     Products: 1 for Stokes I, and 4 for IQUV or coherence.
     Number of DMs: the length of the dedisperser's list.
     Bits: 8 gives floor(32 (z - mean) / sigma + 96) and 16 gives floor(8192 (z - mean) / sigma + 24576), both clipped. A dead channel gives 96 or 24576.
-    Scaling: Frozen keeps the scales of the first interval; Running measures each interval; None takes the input to have mean 0 and sigma 1.
-    Interval: spectra to measure over. They are held back until they are measured.
+    Scaling: Frozen keeps the scales of the first interval with no lost data; Running measures each interval; None takes the input to have mean 0 and sigma 1.
+    Interval: spectra to measure over; 0 is 4096, or fewer over 512 channels. They are held back until they are measured.
     Memory Limit: on a GPU for the held spectra, in MiB. The rest wait in host memory.
     Device: auto, cpu, cuda or cuda:N. Between blocks on one GPU the data stays on it.
 

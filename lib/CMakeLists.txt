@@ -76,6 +76,7 @@ add_library(gnuradio-gpudsp SHARED
   stream/sink_block.cc
   stream/source_block.cc
   stream/tags.cc
+  stream/topology.cc
   stream/transform_block.cc)
 target_include_directories(gnuradio-gpudsp PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_link_libraries(gnuradio-gpudsp PUBLIC gnuradio::gnuradio-runtime PRIVATE gpudsp-engines)

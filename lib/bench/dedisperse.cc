@@ -83,7 +83,8 @@ result dedisperse_engine(const compute::device& where)
     dedisperse::engine dedisperser(job, cut, *on);
     // The interval is over within the warm-up, as it is within the first moments of a real run.
     const std::size_t batch_rows = cut.frames * setup.rows_per_frame();
-    const int interval = std::min<int>(requantiser::default_interval, static_cast<int>(batch_rows));
+    const int interval =
+        std::min(requantise::default_interval(job.output), static_cast<int>(batch_rows));
     requantise::engine requantiser(
         { job.output, 8, requantise::scaling::frozen, interval, requantiser::default_memory_limit },
         *on);

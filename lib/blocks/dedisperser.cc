@@ -166,12 +166,20 @@ private:
         return count;
     }
 
+    bool rate_is_stated() const override { return d_stated.sample_rate > 0; }
     void end_segment() override { d_engine->finish(); }
     bool can_emit() const override { return d_engine->has_work(); }
 
     void emit() override
     {
         output().wrote(d_engine->pull(static_cast<float*>(output().vacancy()), output().space()));
+    }
+
+    void report() override
+    {
+        if (d_engine && d_engine->saw_invalid_samples()) {
+            d_logger->warn("some input samples were NaN or infinite, and were taken as zero");
+        }
     }
 
     dedisperse::settings d_settings;

@@ -23,6 +23,11 @@ public:
 
     ~filterbank_sink_impl() override { close_if_live(); }
 
+    void prepare(const stream_description& input) const override
+    {
+        formats::filterbank_writer::check(d_options, layout(), input);
+    }
+
     void close() override { close_files(); }
     std::int64_t spectra() const override { return items_written(); }
 

@@ -34,7 +34,7 @@ public:
 private:
     stream_description begin_segment(const stream_description& description) override
     {
-        d_engine.restart();
+        d_engine.restart(description.fft_span);
         d_tagged_version = 0;
         return description;
     }
@@ -77,7 +77,7 @@ private:
         }
     }
 
-    void stopped() override
+    void report() override
     {
         const double clipping = d_engine.worst_clipping();
         if (d_frozen && clipping > worrying_clipping) {
@@ -101,9 +101,12 @@ requantiser::sptr requantiser::make(const stream_format& format,
                                     std::uint64_t memory_limit,
                                     const std::string& device)
 {
-    const requantise::settings asked{
-        format, bits, requantise::scaling_named(scaling), interval, memory_limit
-    };
+    const requantise::settings asked{ format,
+                                      bits,
+                                      requantise::scaling_named(scaling),
+                                      interval == 0 ? requantise::default_interval(format)
+                                                    : interval,
+                                      memory_limit };
     return gnuradio::make_block_sptr<requantiser_impl>(asked, device);
 }
 

@@ -14,6 +14,7 @@ struct history_view {
     const void* items;
     std::int64_t capacity;
     std::int64_t end;
+    int* saw_invalid; //!< set to 1 if a sample is not finite
 };
 
 /*!

@@ -26,6 +26,7 @@ engine::engine(plan job, const workspace& cut, compute::queue& on)
 {
     const std::size_t series = d_job.output.values();
     d_history = on.allocate(d_capacity * d_job.settings.input.item_size(), "the held input");
+    d_saw_invalid = on.upload(std::vector<int>{ 0 }, "a flag");
     for (int i = 0; i < cut.batches; ++i) {
         d_sums.push_back(
             on.allocate(series * cut.pitch(d_job) * sizeof(float), "the detected output"));
@@ -134,7 +135,17 @@ void engine::advance()
     }
 }
 
-history_view engine::history() const { return { d_history.data(), d_capacity, d_appended }; }
+history_view engine::history() const
+{
+    return { d_history.data(), d_capacity, d_appended, d_saw_invalid.data<int>() };
+}
+
+bool engine::saw_invalid_samples()
+{
+    const bool seen = d_transforms->download(d_saw_invalid.data<int>(), 1)[0] != 0;
+    d_transforms->zero(d_saw_invalid.data(), d_saw_invalid.bytes());
+    return seen;
+}
 
 void engine::measure()
 {

@@ -34,6 +34,9 @@ public:
     //! Forgets the stream, ready for a new one.
     void restart();
 
+    //! Whether any sample was not finite, and so taken as zero, since this was last asked.
+    bool saw_invalid_samples();
+
     //! Whether pull() can get on without more input.
     bool has_work() const;
     //! Does a bounded piece of work, which may give no rows yet. Returns the rows written.
@@ -71,6 +74,7 @@ private:
     std::unique_ptr<compute::queue> d_transforms;
     const std::int64_t d_capacity;
     compute::buffer d_history;
+    compute::buffer d_saw_invalid;
     std::vector<compute::buffer> d_sums;
     std::array<compute::buffer, 2> d_carries;
     compute::buffer d_moments;

@@ -4,11 +4,16 @@
 #include "dedisperse/backend.h"
 #include "samples/decode.h"
 
+#include <cmath>
+#include <type_traits>
+
 namespace gr::gpudsp::dedisperse {
 
 /*!
  * Reads frames from the history as the forward FFT wants them: in the upper sideband, divided by
  * the FFT size, and with odd samples negated, which moves DC to the middle of the spectrum.
+ *
+ * A sample that is not finite would spoil its whole frame, so it is read as zero, like a lost one.
  */
 class frame_reader
 {
@@ -18,6 +23,7 @@ public:
           d_start_slot((d_start + input.capacity) % input.capacity),
           d_capacity(input.capacity),
           d_end(input.end),
+          d_saw_invalid(input.saw_invalid),
           d_step(job.step()),
           d_item_stride(2 * job.subbands * job.polarisations),
           d_subband_stride(job.settings.input.channel_major ? 2 * job.polarisations : 2),
@@ -40,6 +46,16 @@ public:
         const Value* value = items +
                              (slot < d_capacity ? slot : slot - d_capacity) * d_item_stride +
                              (subband * d_subband_stride + polarisation * d_polarisation_stride);
+        if constexpr (std::is_same_v<Value, float>) {
+            if (!std::isfinite(value[0]) || !std::isfinite(value[1])) {
+#ifdef __CUDA_ARCH__
+                *d_saw_invalid = 1;
+#else
+                __atomic_store_n(d_saw_invalid, 1, __ATOMIC_RELAXED);
+#endif
+                return { 0.0F, 0.0F };
+            }
+        }
         const float gain = sample % 2 == 0 ? d_gain : -d_gain;
         return { samples::decode(value[0]) * gain,
                  samples::decode(value[1]) * (d_conjugate ? -gain : gain) };
@@ -50,6 +66,7 @@ private:
     std::int64_t d_start_slot;
     std::int64_t d_capacity;
     std::int64_t d_end;
+    int* d_saw_invalid;
     int d_step;
     int d_item_stride;
     int d_subband_stride;

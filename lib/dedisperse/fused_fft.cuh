@@ -7,6 +7,7 @@
 #pragma once
 
 #include "compute/register_fft.cuh"
+#include "compute/split_barrier.cuh"
 
 namespace gr::gpudsp::dedisperse {
 
@@ -23,7 +24,8 @@ public:
     static constexpr int first_pitch = 34;
     static constexpr int second_pitch = Radix < 8 ? 32 + 2 * Radix : 34;
     static constexpr int warp_points = 32 * second_pitch;
-    static constexpr int exchange_points = Radix * warp_points;
+    //! The last two hold the barriers.
+    static constexpr int exchange_points = Radix * warp_points + 2;
     //! The middle step has 16 factors for each lane.
     static constexpr int factor_points = 16 * 32;
 
@@ -39,29 +41,39 @@ public:
         }
     }
 
-    //! Each `group` of the block's threads transforms by itself, in its own `exchange`.
+    /*!
+     * Each `group` of the block's threads transforms by itself, in its own `exchange`. The block
+     * synchronises, and then each thread calls start(), before any transform.
+     */
     __device__ fused_fft(int group, float2* exchange, const float2* factors)
-        : d_group(group),
-          d_thread(static_cast<int>(threadIdx.x % threads)),
+        : d_thread(static_cast<int>(threadIdx.x % threads)),
           d_exchange(exchange),
-          d_factors(reinterpret_cast<const float4*>(factors) + threadIdx.x % 32)
+          d_factors(reinterpret_cast<const float4*>(factors) + threadIdx.x % 32),
+          d_vacant(reinterpret_cast<typename barrier::state*>(exchange + exchange_points - 2),
+                   group),
+          d_filled(reinterpret_cast<typename barrier::state*>(exchange + exchange_points - 1),
+                   group)
     {
         sincospif(static_cast<float>(2 * run * d_thread) / points, &d_twiddle.y, &d_twiddle.x);
     }
 
+    __device__ void start() const { d_vacant.arrive(); }
+
     /*!
      * Element j of a thread is bin warp + Radix * (lane + 32 j), and the caller has done the
      * butterflies of j and j + 16. Calls take(r, i, sample) for each of the thread's samples.
+     * Before that, while the other warps catch up, it calls meanwhile(), which may overwrite v.
      */
-    template <typename Take>
-    __device__ __forceinline__ void transform(float2 (&v)[32], const Take& take) const
+    template <typename Meanwhile, typename Take>
+    __device__ __forceinline__ void
+    transform(float2 (&v)[32], const Meanwhile& meanwhile, const Take& take)
     {
         using compute::bit_reversed;
         const int lane = d_thread % 32;
         float2* own = d_exchange + d_thread / 32 * warp_points;
 
         compute::inverse_dft<32, 4>(v);
-        synchronise(); // the last transform's readers are done
+        d_vacant.wait(d_round);
 #pragma unroll
         for (int place = 0; place < 32; place += 2) {
             const float2 a = v[bit_reversed<32>(sample_at(place))];
@@ -87,24 +99,19 @@ public:
         for (int row = 0; row < 32; ++row) {
             own[row * second_pitch + lane] = v[bit_reversed<32>(row)];
         }
-        synchronise();
+        d_filled.arrive();
+        meanwhile();
+        d_filled.wait(d_round++);
         join_warps(take);
     }
 
 private:
+    using barrier = compute::split_barrier<threads>;
+
     //! Which sample a row holds at `place`. This order lets the last step read without conflicts.
     __host__ __device__ static constexpr int sample_at(int place)
     {
         return run * (place % (2 * Radix) / 2) + 2 * (place / (2 * Radix)) + place % 2;
-    }
-
-    __device__ __forceinline__ void synchronise() const
-    {
-        if constexpr (Radix == 1) {
-            __syncwarp();
-        } else {
-            asm volatile("bar.sync %0, %1;" ::"r"(d_group + 1), "n"(threads) : "memory");
-        }
     }
 
     template <typename Take>
@@ -123,6 +130,9 @@ private:
                                                                     pair * 2 * Radix);
                 v[0][warp] = make_float2(two.x, two.y);
                 v[1][warp] = make_float2(two.z, two.w);
+            }
+            if (pair == run / 2 - 1) {
+                d_vacant.arrive();
             }
 #pragma unroll
             for (int i = 2 * pair; i < 2 * pair + 2; ++i) {
@@ -145,10 +155,12 @@ private:
                  static_cast<float>(x * (1 - x * x / 6 * (1 - x * x / 20))) };
     }
 
-    int d_group;
     int d_thread;
     float2* d_exchange;
     const float4* d_factors;
+    barrier d_vacant; //!< the exchange has been read
+    barrier d_filled;
+    unsigned d_round = 0;
     float2 d_twiddle{};
 };
 

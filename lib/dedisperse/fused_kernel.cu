@@ -47,14 +47,9 @@ public:
         }
     }
 
-    //! Loads and filters a thread's bins, and does the first butterflies. `in` is its lowest bin.
-    __device__ __forceinline__ void load(const float2* in, int thread, float2 (&v)[32]) const
+    //! Filters a thread's bins, and does the first butterflies.
+    __device__ __forceinline__ void apply(int thread, float2 (&v)[32]) const
     {
-#pragma unroll
-        for (int j = 0; j < 16; ++j) {
-            v[j] = __ldcg(in + 512 + 32 * j);
-            v[j + 16] = __ldcg(in + 32 * j);
-        }
 #pragma unroll
         for (int j = 0; j < 16; ++j) {
             const entry pair = d_entries[j * fft::threads + thread];
@@ -151,6 +146,16 @@ struct powers {
     }
 };
 
+//! Loads a thread's bins, of which `lowest` is the lowest, with the channel's middle first.
+__device__ __forceinline__ void load_bins(const float2* lowest, float2 (&v)[32])
+{
+#pragma unroll
+    for (int j = 0; j < 16; ++j) {
+        v[j] = __ldg(lowest + 512 + 32 * j);
+        v[j + 16] = __ldg(lowest + 32 * j);
+    }
+}
+
 //! The kernel stores voltages in place of sums.
 constexpr int no_detection = 0;
 
@@ -171,9 +176,10 @@ __global__ __launch_bounds__(most_threads, 1) void fused(tile part, int frames_p
 
     fft_type::fill_factors(factors);
     const shared_filter<Radix> filter(filter_memory, chirp_of(part, trial, channel), part.taper);
-    const fft_type fft(group, exchanges + group * fft_type::exchange_points, factors);
+    fft_type fft(group, exchanges + group * fft_type::exchange_points, factors);
     const std::size_t series = part.series(trial, 0, channel);
     __syncthreads();
+    fft.start();
 
     const piece& work = part.work;
     const int begin = part.dropped + work.begin;
@@ -182,18 +188,39 @@ __global__ __launch_bounds__(most_threads, 1) void fused(tile part, int frames_p
                                channel % part.channels * 1024 + thread % 32;
     const int first_frame = static_cast<int>(blockIdx.y) * frames_per_block;
     const int last_frame = min(first_frame + frames_per_block, work.frames);
+    // Where the registers allow it, each transform's bins are loaded during the one before.
+    constexpr bool loads_ahead = Presum >= 4 && Radix <= 8;
+    float2 v[32];
+    const auto load = [&](int transform) {
+        // Past the last transform any will do.
+        load_bins(lowest_bin + static_cast<std::size_t>(min(transform, part.transforms() - 1)) *
+                                   part.fft_size,
+                  v);
+    };
+    if constexpr (loads_ahead) {
+        load((first_frame + group) * part.polarisations);
+    }
     for (int frame = first_frame + group; frame < last_frame; frame += groups) {
         [[maybe_unused]] powers<Radix, Presum == no_detection ? 1 : Presum> power;
 #pragma unroll 1
         for (int polarisation = 0; polarisation < part.polarisations; ++polarisation) {
             const int transform = frame * part.polarisations + polarisation;
-            float2 v[32];
-            filter.load(
-                lowest_bin + static_cast<std::size_t>(transform) * part.fft_size, thread, v);
+            const int next = polarisation + 1 < part.polarisations
+                                 ? transform + 1
+                                 : (frame + groups) * part.polarisations;
+            const auto meanwhile = [&] {
+                if constexpr (loads_ahead) {
+                    load(next);
+                }
+            };
+            if constexpr (!loads_ahead) {
+                load(transform);
+            }
+            filter.apply(thread, v);
             if constexpr (Presum == no_detection) {
                 float2* out = part.voltages_of(trial, channel, transform) + fft_type::run * thread;
                 float2 even[Radix];
-                fft.transform(v, [&](int r, int i, float2 sample) {
+                fft.transform(v, meanwhile, [&](int r, int i, float2 sample) {
                     if (i % 2 == 0) {
                         even[r] = sample;
                     } else {
@@ -202,7 +229,8 @@ __global__ __launch_bounds__(most_threads, 1) void fused(tile part, int frames_p
                     }
                 });
             } else {
-                fft.transform(v, [&](int r, int i, float2 sample) { power.add(r, i, sample); });
+                fft.transform(
+                    v, meanwhile, [&](int r, int i, float2 sample) { power.add(r, i, sample); });
             }
         }
         if constexpr (Presum == 1) {

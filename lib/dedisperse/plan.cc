@@ -168,6 +168,7 @@ stream_description plan::describe_output(const stream_description& input) const
     description.dms = settings.dms;
     description.fft_size = fft_size;
     description.overlap = overlap;
+    description.fft_span = compute::divide_up<std::int64_t>(bins, settings.decimation);
     return description;
 }
 

@@ -83,6 +83,18 @@ filterbank_names(const std::string& prefix, const std::vector<double>& dms, int 
     fail("the list of DMs holds one DM twice, and both would have the same file; give each once");
 }
 
+void filterbank_writer::check(const filterbank_options& options,
+                              const stream_format& format,
+                              const stream_description& description)
+{
+    const filterbank_layout layout(format, description);
+    for (const std::string& path : all_paths(options, format, description)) {
+        if (!options.overwrite) {
+            require_unused_name(path);
+        }
+    }
+}
+
 filterbank_writer::filterbank_writer(const filterbank_options& options,
                                      const stream_format& format,
                                      const stream_description& description,

@@ -24,6 +24,11 @@ filterbank_names(const std::string& prefix, const std::vector<double>& dms, int 
 class filterbank_writer
 {
 public:
+    //! Throws what the constructor would, as far as that is known without creating files.
+    static void check(const filterbank_options& options,
+                      const stream_format& format,
+                      const stream_description& description);
+
     filterbank_writer(const filterbank_options& options,
                       const stream_format& format,
                       const stream_description& description,

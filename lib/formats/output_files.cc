@@ -38,6 +38,18 @@ bool name_is_taken(const std::string& path)
 
 } // namespace
 
+void require_unused_name(const std::string& path)
+{
+    if (name_is_taken(path)) {
+        fail_as_existing(path);
+    }
+    if (name_is_taken(path + ".part")) {
+        fail("{}.part already exists, from another run that is unfinished; remove it, or allow "
+             "overwriting (--overwrite)",
+             path);
+    }
+}
+
 void require_writable_folder(const std::string& prefix)
 {
     const fs::path parent = fs::path(prefix).parent_path();
@@ -75,8 +87,8 @@ output_files::output_files(std::vector<std::string> paths, bool overwrite)
 void output_files::claim(std::size_t file, std::vector<std::size_t>& created)
 {
     const std::string part = part_path(file);
-    if (!d_overwrite && name_is_taken(d_paths[file])) {
-        fail_as_existing(d_paths[file]);
+    if (!d_overwrite) {
+        require_unused_name(d_paths[file]);
     }
     descriptor opened(::open(part.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
     const bool is_new = static_cast<bool>(opened);
@@ -95,9 +107,7 @@ void output_files::claim(std::size_t file, std::vector<std::size_t>& created)
     if (is_new) {
         created.push_back(file);
     } else if (!d_overwrite) {
-        fail("{} already exists, left by an unfinished run; remove it, or allow overwriting "
-             "(--overwrite)",
-             part);
+        fail_as_existing(part);
     }
     d_files.push_back(std::move(opened));
 }

@@ -50,4 +50,7 @@ private:
 //! \throws std::runtime_error unless files can be made in the folder that `prefix` lies in
 void require_writable_folder(const std::string& prefix);
 
+//! \throws std::runtime_error if `path` exists, finished or not
+void require_unused_name(const std::string& path);
+
 } // namespace gr::gpudsp::formats

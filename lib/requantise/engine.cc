@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "requantise/engine.h"
 
+#include "compute/arithmetic.h"
 #include "samples/require.h"
 
 #include <algorithm>
@@ -9,6 +10,23 @@ namespace gr::gpudsp::requantise {
 namespace {
 
 constexpr std::size_t chunk_bytes = std::size_t{ 16 } << 20;
+
+double mean_square_of(const samples::scale& level)
+{
+    return std::pow(level.mean, 2) + std::pow(level.sigma, 2);
+}
+
+//! Under a hundredth of the rms of `level`, which only lost data is.
+bool is_faint(double mean_square, const samples::scale& level)
+{
+    return mean_square < 1e-4 * mean_square_of(level);
+}
+
+bool has_dropout(const accumulator& total)
+{
+    return total.count >= accumulator::run_length &&
+           is_faint(total.quietest_run / accumulator::run_length, total.scale());
+}
 
 } // namespace
 
@@ -21,6 +39,12 @@ scaling scaling_named(const std::string& name)
             "scaling '{}' is unknown; use frozen, running or none",
             name);
     return name == "running" ? scaling::running : scaling::none;
+}
+
+int default_interval(const stream_format& format)
+{
+    return static_cast<int>(std::clamp<std::size_t>(
+        (std::size_t{ 1 } << 21) * format.trials / format.values(), 256, 4096));
 }
 
 stream_format settings::output_format() const
@@ -46,7 +70,7 @@ engine::engine(const settings& asked, compute::queue& on)
       d_totals(on.allocate(d_series * sizeof(accumulator), "the channels' statistics")),
       d_device_scales(on.upload(std::vector<samples::scale>(d_series, { 0, 1 }), "the scales")),
       d_clipped(on.upload(std::vector<unsigned long long>(d_series), "the counts of clipping")),
-      d_settled(d_series),
+      d_standing(d_series),
       d_measuring(asked.bits != 32 && asked.scaling != scaling::none)
 {
 }
@@ -75,7 +99,7 @@ const engine::chunk& engine::chunk_for(std::size_t row)
 
 void engine::hold(const float* rows, std::size_t count)
 {
-    if (d_held == 0) {
+    if (d_measured == 0) {
         d_queue.zero(d_totals.data(), d_totals.bytes());
     }
     if (!d_queue.device().is_gpu()) {
@@ -83,6 +107,7 @@ void engine::hold(const float* rows, std::size_t count)
     } else if constexpr (compute::built_with_cuda) {
         accumulate_on_gpu(d_queue, rows, count, d_series, d_totals.data<accumulator>());
     }
+    d_measured += count;
     while (count > 0) {
         const std::size_t offset = d_held % d_chunk_rows;
         const std::size_t part = std::min(count, d_chunk_rows - offset);
@@ -107,27 +132,39 @@ void engine::finish()
     }
 }
 
-void engine::restart() { d_held = d_releasable = d_released = 0; }
+void engine::restart(std::int64_t fft_span)
+{
+    d_held = d_releasable = d_released = 0;
+    // An FFT that holds zeros and then signal leaves faint ringing among the zeros, which looks
+    // alive. So a scale is not final until that FFT is over.
+    d_intervals_to_settle =
+        1 + compute::divide_up(std::max<std::int64_t>(fft_span, 0), d_settings.interval);
+}
 
 void engine::adopt_scales()
 {
     const std::vector<accumulator> totals =
         d_queue.download(d_totals.data<accumulator>(), d_series);
-    const bool whole = d_held == static_cast<std::size_t>(d_settings.interval);
+    const bool whole = d_measured == static_cast<std::size_t>(d_settings.interval);
+    d_measured = whole ? 0 : d_measured;
     const bool running = d_settings.scaling == scaling::running;
     bool changed = d_scales.empty();
     d_scales.resize(d_series);
+    d_measuring = running;
     for (std::size_t i = 0; i < d_series; ++i) {
-        if (!d_settled[i] || (running && whole)) {
-            const samples::scale measured = totals[i].scale();
+        const samples::scale measured = totals[i].scale();
+        const bool settled = d_standing[i] >= d_intervals_to_settle;
+        const bool was_ringing = !settled && is_faint(mean_square_of(d_scales[i]), measured);
+        if (d_standing[i] == 0 || was_ringing || (running && whole)) {
             changed =
                 changed || measured.mean != d_scales[i].mean || measured.sigma != d_scales[i].sigma;
             d_scales[i] = measured;
-            d_settled[i] = whole && measured.sigma > 0;
+            d_standing[i] = whole && measured.sigma > 0 && !has_dropout(totals[i]) ? 1 : 0;
+        } else if (whole) {
+            ++d_standing[i];
         }
+        d_measuring = d_measuring || d_standing[i] < d_intervals_to_settle;
     }
-    d_measuring =
-        running || std::find(d_settled.begin(), d_settled.end(), false) != d_settled.end();
     if (changed) {
         ++d_scales_version;
         d_queue.copy(d_device_scales.data(), d_scales.data(), d_device_scales.bytes());

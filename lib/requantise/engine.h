@@ -11,6 +11,9 @@ enum class scaling : std::uint8_t { frozen, running, none };
 
 scaling scaling_named(const std::string& name);
 
+//! Shorter for wide spectra, to bound what is held. The number of trials plays no part in it.
+int default_interval(const stream_format& format);
+
 //! What the user asks for. gpudsp::requantiser documents each.
 struct settings {
     stream_format input;
@@ -37,12 +40,12 @@ public:
 
     bool measuring() const { return d_measuring; }
     //! How many rows hold() takes now.
-    std::size_t room() const { return can_release() ? 0 : d_settings.interval - d_held; }
+    std::size_t room() const { return can_release() ? 0 : d_settings.interval - d_measured; }
     void hold(const float* rows, std::size_t count);
     //! Ends the interval early.
     void finish();
-    //! Drops what is held, and keeps the scales.
-    void restart();
+    //! Drops what is held, and keeps the scales. One FFT upstream covers `fft_span` rows.
+    void restart(std::int64_t fft_span);
 
     bool can_release() const { return d_released < d_releasable; }
     //! Returns the rows written.
@@ -75,9 +78,12 @@ private:
     compute::buffer d_clipped;
 
     std::vector<samples::scale> d_scales;
-    std::vector<bool> d_settled; //!< the series was alive in a whole interval
+    //! For each series, the whole intervals that its scale has stood, or 0 if it is a stopgap.
+    std::vector<std::int64_t> d_standing;
+    std::int64_t d_intervals_to_settle = 1;
     std::uint64_t d_scales_version = 0;
     bool d_measuring;
+    std::size_t d_measured = 0; //!< rows in this interval, which goes on across gaps
     std::size_t d_held = 0;
     std::size_t d_releasable = 0;
     std::size_t d_released = 0;

@@ -11,9 +11,13 @@ namespace gr::gpudsp::requantise {
 
 //! The statistics of one series. All zero bytes is an empty one.
 struct accumulator {
+    static constexpr std::uint32_t run_length = 64;
     // Sums are of differences from the first value, so a constant has a sigma of exactly 0.
     double sum;
     double squares;
+    // Plain sums of squares over a run of values, and the least of them.
+    double run;
+    double quietest_run;
     float first;
     std::uint32_t count;
 
@@ -24,7 +28,11 @@ struct accumulator {
             const double difference = static_cast<double>(value) - first;
             sum += difference;
             squares += difference * difference;
-            ++count;
+            run += static_cast<double>(value) * value;
+            if (++count % run_length == 0) {
+                quietest_run = count == run_length || run < quietest_run ? run : quietest_run;
+                run = 0;
+            }
         }
     }
 

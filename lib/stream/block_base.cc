@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "stream/block_base.h"
 
-#include "samples/require.h"
+#include "stream/topology.h"
 
 #include <gnuradio/block_detail.h>
 
@@ -56,6 +56,7 @@ bool block_base::start()
 {
     std::atomic_store(&d_run, run_record::join(*this));
     d_reached_end = false;
+    d_end_requested = false;
     d_running = true;
     guarded([&] {
         d_queue->select();
@@ -95,7 +96,7 @@ bool block_base::stop()
 void block_base::forecast(int /*wanted*/, gr_vector_int& required)
 {
     // Asking for nothing at other times would spin; asking for more would drop the tail.
-    const bool busy = d_run->failed() || has_pending_work();
+    const bool busy = d_run->failed() || d_end_requested || has_pending_work();
     for (std::size_t index = 0; index < required.size(); ++index) {
         required[index] = busy || d_inputs[index].closed() ? 0 : 1;
     }
@@ -110,12 +111,21 @@ void block_base::release_input()
     detail()->d_tpb.notify_upstream(detail().get());
 }
 
-void block_base::require_whole_stream(const input_port& port) const
+void block_base::warn_of_stock_resampler()
 {
-    if (port.cut_short() && d_run->has_finite_source()) {
-        fail("the stream into {} ended before its source did, because another block on it ended "
-             "first or the flowgraph was restarted; put any Head block before the streams part",
-             name());
+    const std::string resampler = stock_resampler_before(*this);
+    if (!resampler.empty()) {
+        d_logger->warn("{} changes the rate and not the tags, so the rate taken from them is "
+                       "wrong; decimate in the dedisperser, and give it sample_rate",
+                       resampler);
+    }
+}
+
+void block_base::end_stream()
+{
+    d_end_requested = true;
+    if (const gr::block_detail_sptr ports = detail()) {
+        ports->d_tpb.notify_msg();
     }
 }
 
@@ -127,13 +137,14 @@ int block_base::general_work(int space,
     if (d_run->failed()) {
         return WORK_DONE;
     }
+    const bool ending = d_end_requested;
     bool ended = false;
     const bool worked = guarded([&] {
         for (std::size_t index = 0; index < d_inputs.size(); ++index) {
             input_port& port = d_inputs[index];
             port.begin_call(inputs[index], available[index]);
-            if (port.drained() && !d_run->failed()) {
-                require_whole_stream(port);
+            if (ending) {
+                port.end_here();
             }
             if (port.closed_early() && !has_pending_work()) {
                 // The scheduler no longer waits on a closed ring, though its writer is not done.
@@ -143,7 +154,8 @@ int block_base::general_work(int space,
         for (std::size_t index = 0; index < d_outputs.size(); ++index) {
             d_outputs[index].begin_call(outputs[index], space);
         }
-        ended = process();
+        // Only a block with both input and output holds anything back.
+        ended = (ending && (d_inputs.empty() || d_outputs.empty())) || process();
         for (output_port& port : d_outputs) {
             port.download();
         }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
+#include "stream/participant.h"
 #include "stream/ports.h"
 #include "stream/run_record.h"
 
@@ -24,6 +25,8 @@ public:
     std::string device_name() const final { return where().name(); }
     const compute::device& where() const final { return d_queue->device(); }
     bool reached_end() const final { return d_reached_end; }
+    bool end_requested() const final { return d_end_requested; }
+    void end_stream() final;
 
     bool start() final;
     bool stop() final;
@@ -58,8 +61,8 @@ protected:
 
     //! Hands back the input read so far, so that its writer goes on during the rest of the call.
     void release_input();
-    //! \throws std::runtime_error if a finite stream stopped short of its end at this port
-    void require_whole_stream(const input_port& port) const;
+    //! For a block that takes the rate from the tags.
+    void warn_of_stock_resampler();
 
     //! Runs `action`. If it throws, logs that, fails the run and returns false.
     bool guarded(const std::function<void()>& action);
@@ -70,6 +73,7 @@ private:
     std::deque<output_port> d_outputs;
     std::shared_ptr<run_record> d_run = std::make_shared<run_record>();
     std::atomic<bool> d_reached_end{ false };
+    std::atomic<bool> d_end_requested{ false };
     std::atomic<bool> d_running{ false };
 };
 

@@ -3,6 +3,7 @@
 
 #include "compute/arithmetic.h"
 #include "samples/require.h"
+#include "stream/participant.h"
 #include "stream/registry.h"
 
 #include <gnuradio/block.h>

@@ -9,16 +9,6 @@
 
 namespace gr::gpudsp::stream {
 
-//! What an edge needs to know of this module's blocks. Any other block works on the host.
-class participant
-{
-public:
-    virtual ~participant() = default;
-    virtual const compute::device& where() const = 0;
-    //! It has put out its whole stream, rather than being stopped.
-    virtual bool reached_end() const = 0;
-};
-
 /*!
  * One stock ring during one run, and its twin in the memory of the writer's GPU.
  *

@@ -16,6 +16,7 @@ input_port::input_port(gr::block& owner, int index, compute::queue& on)
       d_edge(edge::of(d_reader->buffer())),
       d_item_size(d_reader->get_sizeof_item())
 {
+    on.select(); // setting up the edge may have selected a neighbour's GPU
 }
 
 void input_port::begin_call(const void* items, std::size_t count)
@@ -42,12 +43,6 @@ bool input_port::empty_and_closed() const
 {
     const gr::thread::scoped_lock lock(*d_reader->mutex());
     return d_reader->done() && d_reader->items_available() == 0;
-}
-
-bool input_port::cut_short() const
-{
-    const auto* ours = dynamic_cast<const participant*>(d_writer.get());
-    return ours != nullptr && !ours->reached_end();
 }
 
 const void* input_port::read(std::size_t items)
@@ -98,6 +93,7 @@ output_port::output_port(gr::block& owner, int index, compute::queue& on)
       d_ring(owner.detail()->output(index)),
       d_edge(edge::of(d_ring))
 {
+    on.select(); // as above
     if (on.device().is_gpu() && !d_edge->has_twin_on(on.device())) {
         d_staging = on.allocate(d_edge->bytes(), "a block's output");
     }

@@ -20,8 +20,6 @@ public:
     std::uint64_t position() const { return d_first + d_read; }
     //! Every item of the stream has been read.
     bool drained() const { return d_last_offer && available() == 0; }
-    //! The writer is one of ours, and was stopped before its end.
-    bool cut_short() const;
 
     //! The next items, valid until the next read or release.
     const void* read(std::size_t items);
@@ -33,6 +31,13 @@ public:
 
     // For block_base.
     void begin_call(const void* items, std::size_t count);
+    //! Treats the stream as having ended before this call.
+    void end_here()
+    {
+        d_offered = 0;
+        d_last_offer = true;
+        d_closed_early = false;
+    }
     //! The work queued on what was read must be done.
     void release();
     //! The scheduler will end this block unless it asks for nothing.

@@ -2,6 +2,7 @@
 #include "stream/sink_block.h"
 
 #include "samples/require.h"
+#include "stream/topology.h"
 
 #include <cmath>
 
@@ -22,7 +23,8 @@ void sink_block::started()
 {
     const auto held = lock();
     d_tracker.restart();
-    d_awaiting_input = true;
+    d_awaiting_input = d_writing_run != nullptr;
+    warn_of_stock_resampler();
     if (d_writing_run && d_writing_run->failed() && d_state == state::open) {
         fail("an earlier run failed, so the files of {} cannot be completed; make a new sink ({})",
              name(),
@@ -95,18 +97,22 @@ void sink_block::resume(const stream_description& description)
 void sink_block::stopped()
 {
     const auto held = lock();
-    if (d_state == state::complete || !input().empty_and_closed()) {
+    if (d_state == state::complete || !(end_requested() || input().empty_and_closed())) {
         return;
     }
-    require_whole_stream(input());
-    if (d_state == state::unopened) {
-        fail("{} wrote no file, because the stream ended before its first item; give it a longer "
-             "input or less decimation",
+    if (run().has_finite_source() && cut_by_another_branch(*this)) {
+        fail("the stream into {} ended before its source did, because another branch ended "
+             "first; put any Head block before the streams part",
              name());
     }
     if (d_awaiting_input && run().has_finite_source()) {
         fail("restarting the flowgraph dropped the end of the stream into {}; run it again "
              "without stopping or locking it",
+             name());
+    }
+    if (d_state == state::unopened) {
+        fail("{} wrote no file, because the stream ended before its first item; give it a longer "
+             "input or less decimation",
              name());
     }
     complete_files();
@@ -126,6 +132,11 @@ void sink_block::close_files()
         fail("{} is still running; call stop() and wait() on the flowgraph before close()", name());
     }
     const auto held = lock();
+    if (d_state == state::unopened && !run().failed()) {
+        fail("{} has no file to close, because nothing reached it; end a capture with end_stream() "
+             "on its first block, which flushes what is held back",
+             name());
+    }
     try {
         complete_files();
     } catch (const std::exception& problem) {

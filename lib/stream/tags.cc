@@ -89,6 +89,7 @@ void visit_description(Description& description, Visitor& visit)
     visit("dms", description.dms);
     visit("fft_size", description.fft_size);
     visit("overlap", description.overlap);
+    visit("fft_span", description.fft_span);
 }
 
 template <typename Format, typename Visitor>

@@ -21,9 +21,34 @@ transform_block::transform_block(const stream_format& input,
 
 void transform_block::started()
 {
+    warn_of_dropped_items("restarting");
+    if (!rate_is_stated()) {
+        warn_of_stock_resampler();
+    }
     d_tracker.restart();
     d_open = d_flushing = false;
     d_waiting_tags.clear();
+}
+
+void transform_block::stopped()
+{
+    if (d_open) {
+        d_dropped = input().position() - d_first_input -
+                    (output().position() - d_first_output) * d_decimation;
+    }
+    // An interrupted file is known to be incomplete, but a capture may be closed as it is.
+    if (!run().has_finite_source()) {
+        warn_of_dropped_items("stopping");
+    }
+    report();
+}
+
+void transform_block::warn_of_dropped_items(const char* cause)
+{
+    if (d_dropped > 0) {
+        d_logger->warn("{} the flowgraph dropped {} items that were held back", cause, d_dropped);
+        d_dropped = 0;
+    }
 }
 
 bool transform_block::process()

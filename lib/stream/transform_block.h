@@ -25,6 +25,8 @@ protected:
     const stream_format& input_layout() const { return d_input_format; }
     const stream_format& output_layout() const { return d_output_format; }
 
+    //! Whether the block's parameters overrule the tags' rate.
+    virtual bool rate_is_stated() const { return false; }
     //! Forgets the segment before, and returns the output's description.
     virtual stream_description begin_segment(const stream_description& description) = 0;
     //! Reads up to `most` items from input(), and returns how many. It may write output too.
@@ -35,10 +37,14 @@ protected:
     virtual bool can_emit() const { return false; }
     //! Does some of it, and writes what fits to output().
     virtual void emit() {}
+    //! Warns of anything amiss in the run that is over.
+    virtual void report() {}
 
 private:
     void started() final;
+    void stopped() final;
     bool process() final;
+    void warn_of_dropped_items(const char* cause);
     bool has_pending_work() const final { return d_flushing || (d_open && can_emit()); }
 
     void take_input();
@@ -54,6 +60,7 @@ private:
     bool d_flushing = false;
     std::uint64_t d_first_input = 0;
     std::uint64_t d_first_output = 0;
+    std::uint64_t d_dropped = 0; //!< input items that were held when the last run stopped
     std::vector<gr::tag_t> d_description_tags; //!< wait for the segment's first output
     std::deque<gr::tag_t> d_waiting_tags;
 };

@@ -25,6 +25,13 @@ public:
     virtual std::string device() const = 0;
     //! The same for people, such as "cuda:0 (NVIDIA H100 80GB HBM3)".
     virtual std::string device_name() const = 0;
+
+    /*!
+     * Ends a running stream here, as if the input had run out. All that this block and those after
+     * it hold back is put out and files are completed, where stopping the flowgraph would drop it.
+     * Call wait() on the flowgraph next.
+     */
+    virtual void end_stream() = 0;
 };
 
 //! How many GPUs the blocks can use.

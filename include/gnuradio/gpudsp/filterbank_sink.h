@@ -36,6 +36,12 @@ public:
                      bool write_refdm = false,
                      bool side_files = true);
 
+    /*!
+     * Throws now what would fail when a stream so described arrives, such as a name that is taken.
+     * It creates nothing.
+     */
+    virtual void prepare(const stream_description& input) const = 0;
+
     //! Gives the files their final names, unless the run failed. Stop the flowgraph first.
     virtual void close() = 0;
     //! The final names, once the first spectrum has arrived.

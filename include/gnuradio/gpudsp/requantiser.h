@@ -20,24 +20,23 @@ class GPUDSP_API requantiser : virtual public gpudsp::block
 public:
     using sptr = std::shared_ptr<requantiser>;
 
-    static constexpr int default_interval = 4096;
     static constexpr std::uint64_t default_memory_limit = std::uint64_t{ 256 } << 20;
 
     /*!
      * \param format real floats
      * \param bits 8, 16 or 32
      * \param scaling "frozen" keeps each channel's scale from the first interval in which it is
-     *        alive; "running" scales each interval by its own; "none" takes the input to have
-     *        mean 0 and sigma 1 already
-     * \param interval spectra to measure over. They are held back until they are measured. A
-     *        shorter last interval keeps the scales before it.
-     * \param memory_limit bytes on a GPU for the held spectra; the rest wait in host memory
-     * \param device "auto", "cpu", "cuda" or "cuda:N"
+     *        alive throughout; "running" scales each interval by its own; "none" takes the input to
+     * have mean 0 and sigma 1 already \param interval spectra to measure over. They are held back
+     * until they are measured. A shorter last interval keeps the scales before it. 0 is 4096, or
+     * down to 256 where one DM has over 512 values a spectrum. \param memory_limit bytes on a GPU
+     * for the held spectra; the rest wait in host memory \param device "auto", "cpu", "cuda" or
+     * "cuda:N"
      */
     static sptr make(const stream_format& format,
                      int bits = 8,
                      const std::string& scaling = "frozen",
-                     int interval = default_interval,
+                     int interval = 0,
                      std::uint64_t memory_limit = default_memory_limit,
                      const std::string& device = "auto");
 

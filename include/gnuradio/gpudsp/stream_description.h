@@ -34,6 +34,7 @@ struct GPUDSP_API stream_description {
     std::vector<double> dms;          //!< the DM already removed from each trial, in pc/cm^3
     std::int64_t fft_size = 0;        //!< the dedisperser's
     std::int64_t overlap = 0;         //!< the dedisperser's
+    std::int64_t fft_span = 0;        //!< the items that one of those FFTs covers
 
     //! Half way between the lowest and the highest channel, in Hz.
     double center_frequency() const;

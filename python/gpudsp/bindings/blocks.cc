@@ -66,13 +66,13 @@ memory_limit: bytes on the device. device: auto, cpu, cuda or cuda:N.)")
         "requantiser",
         R"(Scales float spectra to 8 bits, floor(32 (z - mean) / sigma + 96), or to 16 or 32.
 
-scaling: frozen, running or none. interval: spectra to measure mean and sigma over.
+scaling: frozen, running or none. interval: spectra to measure mean and sigma over; 0 chooses.
 memory_limit: bytes on a GPU for the spectra being measured. device: auto, cpu, cuda or cuda:N.)")
         .def(py::init(&requantiser::make),
              arg("format"),
              arg("bits") = 8,
              arg("scaling") = "frozen",
-             arg("interval") = requantiser::default_interval,
+             arg("interval") = 0,
              arg("memory_limit") = requantiser::default_memory_limit,
              arg("device") = "auto")
         .def("output_format", &requantiser::output_format, output_format_help);
@@ -157,6 +157,10 @@ side_files: saves the DM, scales and gaps in NAME.json.)")
              arg("overwrite") = false,
              arg("write_refdm") = false,
              arg("side_files") = true)
+        .def("prepare",
+             &filterbank_sink::prepare,
+             arg("input"),
+             "Raises now what would fail when a stream so described arrives.")
         .def("close", &filterbank_sink::close, unlocked(), close_help)
         .def("paths", &filterbank_sink::paths, unlocked(), "The files' final names.")
         .def("spectra", &filterbank_sink::spectra, "Spectra in each file so far.");
@@ -188,6 +192,9 @@ void bind_blocks(py::module& module)
             },
             "Why the last run failed, here or in a connected block. Empty if it did not.")
         .def("device", &gpudsp::block::device, "Where the block runs: 'cpu' or 'cuda:N'.")
+        .def("end_stream",
+             &gpudsp::block::end_stream,
+             "Ends a running stream here, and flushes all that is held back. Call wait() next.")
         .def("device_name", &gpudsp::block::device_name, "The device and its model.");
     bind_transforms(module);
     bind_sources(module);

@@ -99,6 +99,7 @@ void bind_description(py::module& module)
         .def_readwrite("dms", &self::dms, "The DM already removed from each trial.")
         .def_readwrite("fft_size", &self::fft_size, "The dedisperser's.")
         .def_readwrite("overlap", &self::overlap, "The dedisperser's.")
+        .def_readwrite("fft_span", &self::fft_span, "The items that one of its FFTs covers.")
         .def("center_frequency", &self::center_frequency, "The middle of the band, in Hz.");
     def_text(bound, "source_name", &self::source_name, "What was observed.");
     def_text(bound, "telescope", &self::telescope, "Such as 'LOFAR'.");

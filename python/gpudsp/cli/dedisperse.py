@@ -76,9 +76,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     add(
         "--scale-interval",
         type=options.whole_number(1),
-        default=4096,
+        default=0,
         metavar="SPECTRA",
-        help="over which scales are measured (default: %(default)s)",
+        help="over which scales are measured (default: 4096, or fewer over 512 channels)",
     )
     add("--refdm", action="store_true", help="put the DM in the header; old PRESTO refuses it")
     options.add_overwrite(parser)

@@ -29,12 +29,13 @@ def write_filterbanks(
         source["path"], voltages.samples(), dedisperser["channels"], dedisperser["decimation"]
     )
     # The dedisperser leaves this share of the limit free.
+    share = min(memory_limit // 16, 256 << 20)
     scaled = gpudsp.requantiser(
-        spectra.output_format(), memory_limit=memory_limit // 16, device=device, **requantiser
+        spectra.output_format(), memory_limit=share, device=device, **requantiser
     )
     # Before the plan, so that a bad prefix is refused without a wait.
     files = gpudsp.filterbank_sink(scaled.output_format(), **sink)
-    spectra.prepare(voltages.description())
+    files.prepare(spectra.prepare(voltages.description()))
 
     run_chain([voltages, spectra, scaled, files], progress)
 

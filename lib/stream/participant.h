@@ -1,0 +1,20 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include "compute/device.h"
+
+namespace gr::gpudsp::stream {
+
+//! What a block's neighbours need to know of it. Blocks of other modules work on the host.
+class participant
+{
+public:
+    virtual ~participant() = default;
+    virtual const compute::device& where() const = 0;
+    //! It has put out its whole stream, rather than being stopped.
+    virtual bool reached_end() const = 0;
+    //! The user has asked it to end the stream.
+    virtual bool end_requested() const = 0;
+};
+
+} // namespace gr::gpudsp::stream

@@ -1,0 +1,110 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "stream/topology.h"
+
+#include "stream/participant.h"
+
+#include <gnuradio/block_detail.h>
+
+#include <algorithm>
+
+namespace gr::gpudsp::stream {
+namespace {
+
+std::vector<gr::buffer_reader_sptr> inputs_of(const gr::block& block)
+{
+    std::vector<gr::buffer_reader_sptr> inputs;
+    for (int port = 0; port < block.detail()->ninputs(); ++port) {
+        if (block.detail()->input(port)) {
+            inputs.push_back(block.detail()->input(port));
+        }
+    }
+    return inputs;
+}
+
+const participant* as_ours(const gr::block& block)
+{
+    return dynamic_cast<const participant*>(&block);
+}
+
+//! More is left in its input than a stock block leaves at a normal end.
+bool left_input(const gr::block& stock, const gr::buffer_reader_sptr& input)
+{
+    const gr::thread::scoped_lock lock(*input->mutex());
+    return input->items_available() >
+           2 * (stock.output_multiple() / stock.relative_rate() + stock.history());
+}
+
+//! `forked` and `short_of_end` say what has been seen between `block` and the end of the stream.
+bool is_cut(const gr::block& block, bool forked, bool short_of_end)
+{
+    const participant* ours = as_ours(block);
+    if (block.name() == "head" || (ours != nullptr && ours->end_requested())) {
+        return forked && short_of_end; // it is meant to leave its input unread
+    }
+    short_of_end = short_of_end || !block.detail()->done() ||
+                   (ours != nullptr && !block.detail()->sink_p() && !ours->reached_end());
+    const std::vector<gr::buffer_reader_sptr> inputs = inputs_of(block);
+    if (inputs.empty()) {
+        return forked && short_of_end;
+    }
+    // A block of several inputs ends with the shortest, so one whole input is enough.
+    return std::all_of(inputs.begin(), inputs.end(), [&](const gr::buffer_reader_sptr& input) {
+        return is_cut(*input->buffer()->link(),
+                      forked || input->buffer()->nreaders() > 1,
+                      short_of_end || (ours == nullptr && left_input(block, input)));
+    });
+}
+
+} // namespace
+
+std::vector<gr::block*> connected_blocks(gr::block& member)
+{
+    std::vector<gr::block*> found{ &member };
+    const auto add = [&](const gr::block_sptr& neighbour) {
+        if (std::find(found.begin(), found.end(), neighbour.get()) == found.end()) {
+            found.push_back(neighbour.get());
+        }
+    };
+    for (std::size_t next = 0; next < found.size();
+         ++next) { // NOLINT(modernize-loop-convert): it grows
+        const gr::block& block = *found[next];
+        for (const gr::buffer_reader_sptr& input : inputs_of(block)) {
+            add(input->buffer()->link());
+        }
+        for (int port = 0; port < block.detail()->noutputs(); ++port) {
+            const gr::buffer_sptr ring = block.detail()->output(port);
+            for (std::size_t i = 0; i < ring->nreaders(); ++i) {
+                add(ring->reader(i)->link());
+            }
+        }
+    }
+    return found;
+}
+
+bool reads_a_file(const gr::block& stock)
+{
+    return stock.name() == "file_source" || stock.name() == "file_meta_source" ||
+           stock.name() == "wavfile_source";
+}
+
+bool cut_by_another_branch(gr::block& reader) { return is_cut(reader, false, false); }
+
+std::string stock_resampler_before(gr::block& reader)
+{
+    for (auto inputs = inputs_of(reader); !inputs.empty();) {
+        const gr::block_sptr writer = inputs[0]->buffer()->link();
+        const std::size_t item_size = inputs[0]->get_sizeof_item();
+        if (as_ours(*writer) != nullptr) {
+            break;
+        }
+        inputs = inputs_of(*writer);
+        // A block that only packs items into vectors changes the size along with the rate.
+        if (!inputs.empty() && writer->relative_rate() != 1 &&
+            inputs[0]->get_sizeof_item() == item_size) {
+            return writer->name();
+        }
+    }
+    return {};
+}
+
+} // namespace gr::gpudsp::stream

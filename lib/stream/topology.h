@@ -1,0 +1,23 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+// Questions about a running flowgraph, answered by following its rings.
+#pragma once
+
+#include <gnuradio/block.h>
+
+namespace gr::gpudsp::stream {
+
+//! All blocks that streams join to `member`, itself included, with stock blocks between or not.
+std::vector<gr::block*> connected_blocks(gr::block& member);
+
+bool reads_a_file(const gr::block& stock);
+
+/*!
+ * Whether the ended stream into `reader` was cut off by another branch. When one reader of a ring
+ * ends, the scheduler ends the writer too, and the other readers see what looks like a normal end.
+ */
+bool cut_by_another_branch(gr::block& reader);
+
+//! The name of a stock block just before `reader` that changes the rate, or an empty string.
+std::string stock_resampler_before(gr::block& reader);
+
+} // namespace gr::gpudsp::stream
