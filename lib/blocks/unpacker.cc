@@ -19,7 +19,7 @@ public:
           transform_block(format, format.encoded_as(encoding::float32), 1, device),
           d_gain(gain)
     {
-        const std::size_t ring = (where().is_gpu() ? 32 : 4) * mebibyte;
+        const std::size_t ring = (where().is_gpu() ? 64 : 4) * mebibyte;
         size_input_rings(ring);
         size_output_ring(ring);
     }

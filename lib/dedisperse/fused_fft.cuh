@@ -62,7 +62,7 @@ public:
     /*!
      * Element j of a thread is bin warp + Radix * (lane + 32 j), and the caller has done the
      * butterflies of j and j + 16. Calls take(r, i, sample) for each of the thread's samples.
-     * Before that, while the other warps catch up, it calls meanwhile(), which may overwrite v.
+     * Before the last of them it calls meanwhile(), which may overwrite v.
      */
     template <typename Meanwhile, typename Take>
     __device__ __forceinline__ void
@@ -100,9 +100,8 @@ public:
             own[row * second_pitch + lane] = v[bit_reversed<32>(row)];
         }
         d_filled.arrive();
-        meanwhile();
         d_filled.wait(d_round++);
-        join_warps(take);
+        join_warps(meanwhile, take);
     }
 
 private:
@@ -114,8 +113,8 @@ private:
         return run * (place % (2 * Radix) / 2) + 2 * (place / (2 * Radix)) + place % 2;
     }
 
-    template <typename Take>
-    __device__ __forceinline__ void join_warps(const Take& take) const
+    template <typename Meanwhile, typename Take>
+    __device__ __forceinline__ void join_warps(const Meanwhile& meanwhile, const Take& take) const
     {
         const float2* column = d_exchange + d_thread / Radix * second_pitch + d_thread % Radix * 2;
         // Deriving the factors anew each time costs less than the registers to keep them.
@@ -133,6 +132,7 @@ private:
             }
             if (pair == run / 2 - 1) {
                 d_vacant.arrive();
+                meanwhile();
             }
 #pragma unroll
             for (int i = 2 * pair; i < 2 * pair + 2; ++i) {

@@ -139,7 +139,7 @@ def test_a_stock_block_that_changes_the_rate_is_warned_of(tmp_path, capfd):
     spectra, levels, sink = radio_chain(tmp_path)
     source = gpudsp.pulsar_source(PLAIN, 1e6, 400e6, period=0.01, length=100_000)
     flowgraphs.run_chain(source, spectra, blocks.integrate_ff(4, 8), levels, sink)
-    assert "integrate_ff changes the rate" in "".join(capfd.readouterr())
+    assert "integrate changes the rate" in "".join(capfd.readouterr())
 
 
 def test_frequent_gaps_do_not_stop_the_scale_from_freezing(device):

@@ -164,7 +164,7 @@ def test_tags_on_held_spectra_keep_their_places(device):
     [
         ("bits", 4),
         ("scaling", "auto"),
-        ("interval", 0),
+        ("interval", 1),
         ("format", gpudsp.stream_format("cf32")),
         ("format", gpudsp.stream_format("ru8")),
     ],
