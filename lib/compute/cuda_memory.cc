@@ -24,19 +24,19 @@ Function* look_up(const char* name, bool& all_found)
     return reinterpret_cast<Function*>(address);
 }
 
-#define GPUDSP_LOOK_UP(member, name)                                                               \
-    decltype(&(name)) member = look_up<decltype(name)>(#name, found)
+#define GPUDSP_LOOK_UP(name) look_up<decltype(name)>(#name, found)
 
 struct driver_functions {
     bool found = true;
-    GPUDSP_LOOK_UP(granularity, cuMemGetAllocationGranularity);
-    GPUDSP_LOOK_UP(create, cuMemCreate);
-    GPUDSP_LOOK_UP(release, cuMemRelease);
-    GPUDSP_LOOK_UP(reserve, cuMemAddressReserve);
-    GPUDSP_LOOK_UP(unreserve, cuMemAddressFree);
-    GPUDSP_LOOK_UP(map, cuMemMap);
-    GPUDSP_LOOK_UP(unmap, cuMemUnmap);
-    GPUDSP_LOOK_UP(set_access, cuMemSetAccess);
+    decltype(cuMemGetAllocationGranularity)* granularity =
+        GPUDSP_LOOK_UP(cuMemGetAllocationGranularity);
+    decltype(cuMemCreate)* create = GPUDSP_LOOK_UP(cuMemCreate);
+    decltype(cuMemRelease)* release = GPUDSP_LOOK_UP(cuMemRelease);
+    decltype(cuMemAddressReserve)* reserve = GPUDSP_LOOK_UP(cuMemAddressReserve);
+    decltype(cuMemAddressFree)* unreserve = GPUDSP_LOOK_UP(cuMemAddressFree);
+    decltype(cuMemMap)* map = GPUDSP_LOOK_UP(cuMemMap);
+    decltype(cuMemUnmap)* unmap = GPUDSP_LOOK_UP(cuMemUnmap);
+    decltype(cuMemSetAccess)* set_access = GPUDSP_LOOK_UP(cuMemSetAccess);
 };
 
 const driver_functions& driver()

@@ -65,9 +65,9 @@ std::vector<gr::block*> connected_blocks(gr::block& member)
             found.push_back(neighbour.get());
         }
     };
-    for (std::size_t next = 0; next < found.size();
-         ++next) { // NOLINT(modernize-loop-convert): it grows
-        const gr::block& block = *found[next];
+    std::size_t visited = 0;
+    while (visited < found.size()) {
+        const gr::block& block = *found[visited++];
         for (const gr::buffer_reader_sptr& input : inputs_of(block)) {
             add(input->buffer()->link());
         }
