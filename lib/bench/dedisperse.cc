@@ -37,7 +37,9 @@ double inverse_transform_rate(const survey& setup, compute::queue& on)
                    for (int pass = 0; pass < 4; ++pass) {
                        fft.run(data.data<float2>(), count, compute::direction::inverse);
                    }
-                   on.wait();
+                   // Spinning, since waking from a wait would count against so short a run.
+                   while (!on.idle()) {
+                   }
                });
     }
 #endif

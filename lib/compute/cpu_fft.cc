@@ -7,6 +7,7 @@
 #include <fftw3.h>
 #include <volk/volk.h>
 
+#include <algorithm>
 #include <mutex>
 #include <stdexcept>
 
@@ -89,49 +90,92 @@ void execute(const std::shared_ptr<void>& plan,
                  reinterpret_cast<typename api::complex*>(output));
 }
 
+// In two steps, row r of the input is the bins that are r modulo `rows`.
 constexpr int rows = 128;
-
-//! At these lengths FFTW's untimed plan fights the cache. Two steps, with padded rows between
-//! them, come close to its best timed plan, and are the same in every run.
-bool better_in_two_steps(std::size_t length) { return length == 8192 || length == 16384; }
+constexpr int rows_in_piece = 8;
+// Keeps the rows between the steps out of each other's cache sets.
+constexpr int row_padding = 4;
 
 } // namespace
 
 template <typename Real>
 cpu_fft<Real>::cpu_fft(std::size_t length, direction way, planning effort)
+    : d_plan(make_plan<Real>(static_cast<int>(length), 1, { 1, 0 }, { 1, 0 }, way, effort))
 {
-    const auto points = static_cast<int>(length);
-    if (!std::is_same_v<Real, float> || effort == planning::fastest ||
-        !better_in_two_steps(length)) {
-        d_plan = make_plan<Real>(points, 1, { 1, 0 }, { 1, 0 }, way, effort);
-        return;
-    }
-    const int columns = points / rows;
-    const int pitch = columns + 8;
-    d_plan = make_plan<Real>(columns, rows, { rows, 1 }, { 1, pitch }, way, effort);
-    d_second_step = make_plan<Real>(rows, columns, { pitch, 1 }, { columns, 1 }, way, effort);
-    d_twiddles = allocate_on_host(sizeof(std::complex<Real>) * rows * pitch, "an FFT");
-    const double step = (way == direction::forward ? -2 : 2) * pi / points;
-    for (int row = 0; row < rows; ++row) {
-        for (int column = 0; column < pitch; ++column) {
-            d_twiddles.data<std::complex<Real>>()[row * pitch + column] =
-                std::complex<Real>(std::polar(column < columns ? 1.0 : 0.0, step * row * column));
-        }
-    }
 }
 
 template <typename Real>
 void cpu_fft<Real>::run(std::complex<Real>* input, std::complex<Real>* output) const
 {
-    if (!d_second_step) {
-        execute(d_plan, input, output);
-    } else if constexpr (std::is_same_v<Real, float>) {
-        const std::size_t count = d_twiddles.bytes() / sizeof(std::complex<float>);
-        auto* between = thread_scratch<std::complex<float>, cpu_fft>(count);
-        execute(d_plan, input, between);
-        volk_32fc_x2_multiply_32fc(between, between, d_twiddles.data<std::complex<float>>(), count);
-        execute(d_second_step, between, output);
+    execute(d_plan, input, output);
+}
+
+cpu_product_fft::cpu_product_fft(std::size_t length) : d_length(length)
+{
+    const auto plan = [](int points, int count, strides in, strides out) {
+        return make_plan<float>(points, count, in, out, direction::inverse, planning::repeatable);
+    };
+    const auto points = static_cast<int>(length);
+    if (points != 8192 && points != 16384) {
+        d_first_step = plan(points, 1, { 1, 0 }, { 1, 0 });
+        return;
     }
+    const int columns = points / rows;
+    const int pitch = columns + row_padding;
+    d_first_step = plan(columns, rows_in_piece, { rows_in_piece, 1 }, { 1, pitch });
+    d_second_step = plan(rows, columns, { pitch, 1 }, { columns, 1 });
+    d_twiddles = allocate_on_host(sizeof(std::complex<float>) * rows * pitch, "an FFT");
+    for (int row = 0; row < rows; ++row) {
+        for (int column = 0; column < pitch; ++column) {
+            d_twiddles.data<std::complex<float>>()[row * pitch + column] = std::complex<float>(
+                std::polar(column < columns ? 1.0 : 0.0, 2 * pi * row * column / points));
+        }
+    }
+}
+
+void cpu_product_fft::arrange(const std::complex<float>* centred,
+                              std::complex<float>* arranged) const
+{
+    const std::size_t half = d_length / 2;
+    if (!d_second_step) {
+        std::rotate_copy(centred, centred + half, centred + d_length, arranged);
+        return;
+    }
+    for (std::size_t top = 0; top < rows; top += rows_in_piece) {
+        for (std::size_t bin = top; bin < d_length; bin += rows) {
+            arranged = std::copy_n(centred + (bin ^ half), rows_in_piece, arranged);
+        }
+    }
+}
+
+void cpu_product_fft::run(const std::complex<float>* a,
+                          const std::complex<float>* b,
+                          std::complex<float>* output) const
+{
+    using complex = std::complex<float>;
+    if (!d_second_step) {
+        auto* product = thread_scratch<complex, cpu_product_fft>(d_length);
+        volk_32fc_x2_multiply_32fc(product, a, b, d_length);
+        execute(d_first_step, product, output);
+        return;
+    }
+    const std::size_t piece = d_length / rows * rows_in_piece;
+    const std::size_t padded_piece = piece + std::size_t{ row_padding } * rows_in_piece;
+    auto* product = thread_scratch<complex, cpu_product_fft>(piece + padded_piece +
+                                                             d_twiddles.bytes() / sizeof(complex));
+    complex* transformed = product + piece;
+    complex* between = transformed + padded_piece;
+    // The padding is multiplied too, and stray denormals there would be slow.
+    std::fill_n(transformed, padded_piece, complex());
+    for (std::size_t i = 0; i < rows / rows_in_piece; ++i) {
+        volk_32fc_x2_multiply_32fc(product, a + i * piece, b + i * piece, piece);
+        execute(d_first_step, product, transformed);
+        volk_32fc_x2_multiply_32fc(between + i * padded_piece,
+                                   transformed,
+                                   d_twiddles.data<complex>() + i * padded_piece,
+                                   padded_piece);
+    }
+    execute(d_second_step, between, output);
 }
 
 template class cpu_fft<float>;

@@ -27,9 +27,31 @@ public:
 
 private:
     std::shared_ptr<void> d_plan;
-    // Where FFTW's untimed plan is slow, d_plan is only the first of two steps.
+};
+
+/*!
+ * The inverse FFT of the product of two spectra, as in fast convolution. Any number of threads may
+ * run it at once.
+ *
+ * At the common lengths FFTW's untimed plan fights the cache. There this takes two steps, and does
+ * the product and the first of them in pieces that fit the first-level cache.
+ */
+class cpu_product_fft
+{
+public:
+    explicit cpu_product_fft(std::size_t length);
+
+    //! Puts a spectrum that has DC in the middle into the order that run() wants.
+    void arrange(const std::complex<float>* centred, std::complex<float>* arranged) const;
+    void run(const std::complex<float>* a,
+             const std::complex<float>* b,
+             std::complex<float>* output) const;
+
+private:
+    std::size_t d_length;
+    std::shared_ptr<void> d_first_step;
+    std::shared_ptr<void> d_second_step; //!< null where the first is the whole transform
     buffer d_twiddles;
-    std::shared_ptr<void> d_second_step;
 };
 
 } // namespace gr::gpudsp::compute

@@ -6,8 +6,6 @@
 #include "dedisperse/cpu_loops.h"
 #include "dedisperse/frame_reader.h"
 
-#include <volk/volk.h>
-
 #include <algorithm>
 
 namespace gr::gpudsp::dedisperse {
@@ -28,7 +26,7 @@ public:
           d_cut(cut),
           d_layout(layout_of(job.settings.product, job.output)),
           d_forward(job.fft_size, compute::direction::forward),
-          d_inverse(job.bins, compute::direction::inverse),
+          d_inverse(job.bins),
           d_spectra(compute::allocate_on_host(cut.spectrum_points(job) / job.fft_size *
                                                   padded(job.fft_size) * sizeof(complex),
                                               "the spectra"))
@@ -105,7 +103,9 @@ private:
     {
         const std::size_t stride = padded(d_job.fft_size);
         const int polarisations = d_job.polarisations;
-        auto* unpacked = compute::thread_scratch<complex, cpu_backend>(polarisations * stride);
+        auto* unpacked =
+            compute::thread_scratch<complex, cpu_backend>((polarisations + 1) * stride);
+        complex* whole = unpacked + polarisations * stride;
         const frame_reader local = reader;
         for (int sample = 0, size = d_job.fft_size; sample < size; ++sample) {
             for (int p = 0; p < polarisations; ++p) {
@@ -114,7 +114,10 @@ private:
             }
         }
         for (int p = 0; p < polarisations; ++p) {
-            d_forward.run(unpacked + p * stride, spectrum(subband, frame, p));
+            d_forward.run(unpacked + p * stride, whole);
+            for (int first_bin = 0; first_bin < d_job.fft_size; first_bin += d_job.bins) {
+                d_inverse.arrange(whole + first_bin, spectrum(subband, frame, p) + first_bin);
+            }
         }
     }
 
@@ -122,28 +125,26 @@ private:
     void inverse(const piece& work, int trial, int channel, int share, int shares) const
     {
         const int bins = d_job.bins;
-        const int half = bins / 2;
         auto* filter = compute::thread_scratch<complex, cpu_backend>(4 * padded(bins));
-        complex* filtered = filter + padded(bins);
-        complex* voltages = filtered + padded(bins);
+        complex* spare = filter + padded(bins);
+        complex* voltages = spare + padded(bins);
         fill_filter(chirp(d_job.settings.dms[trial], d_job.centres_mhz[channel], d_job.bin_mhz),
                     d_job.taper.data(),
                     bins,
-                    floats(filter));
+                    floats(spare));
+        d_inverse.arrange(spare, filter);
 
         const int channels = d_job.settings.channels;
         const std::size_t first_bin = static_cast<std::size_t>(channel % channels) * bins;
         for (int frame = share; frame < work.frames; frame += shares) {
             for (int p = 0; p < d_job.polarisations; ++p) {
-                // The halves change places, so that the channel's middle lands on DC.
-                const complex* slice = spectrum(channel / channels, frame, p) + first_bin;
-                volk_32fc_x2_multiply_32fc(filtered, slice + half, filter + half, half);
-                volk_32fc_x2_multiply_32fc(filtered + half, slice, filter, half);
-                d_inverse.run(filtered, voltages + p * padded(bins));
+                d_inverse.run(spectrum(channel / channels, frame, p) + first_bin,
+                              filter,
+                              voltages + p * padded(bins));
             }
             complex* x = voltages + d_job.dropped + work.begin;
             const float* y = d_job.polarisations == 2 ? floats(x + padded(bins)) : nullptr;
-            store(work, frame, trial, d_job.columns[channel], { floats(x), y }, floats(filtered));
+            store(work, frame, trial, d_job.columns[channel], { floats(x), y }, floats(spare));
         }
     }
 
@@ -180,7 +181,7 @@ private:
     const workspace& d_cut;
     row_layout d_layout;
     compute::cpu_fft<float> d_forward;
-    compute::cpu_fft<float> d_inverse;
+    compute::cpu_product_fft d_inverse;
     compute::buffer d_spectra;
 };
 
