@@ -1,10 +1,6 @@
 pkg_check_modules(CPPUNIT REQUIRED IMPORTED_TARGET cppunit)
-add_executable(engine-tests
-  engine/dedisperse_engine_test.cc
-  engine/formats_test.cc
-  engine/main.cc
-  engine/plan_test.cc
-  engine/requantise_engine_test.cc)
+file(GLOB engine_test_files CONFIGURE_DEPENDS engine/*.cc)
+add_executable(engine-tests ${engine_test_files})
 target_link_libraries(engine-tests PRIVATE gpudsp-engines PkgConfig::CPPUNIT)
 
 add_test(NAME engines COMMAND engine-tests cpu)

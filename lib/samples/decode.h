@@ -24,6 +24,24 @@ GPUDSP_HOST_DEVICE float decode(std::uint16_t value)
     return static_cast<float>(value) - 32767.5F;
 }
 
+//! The decoded value that stands for 1 where a radio's samples are scaled to plus or minus 1.
+constexpr double full_scale(encoding stored)
+{
+    switch (stored) {
+    case encoding::int8:
+        return 128;
+    case encoding::uint8:
+        return 127.5;
+    case encoding::int16:
+        return 32768;
+    case encoding::uint16:
+        return 32767.5;
+    case encoding::float32:
+        break;
+    }
+    return 1;
+}
+
 //! Calls `function` with `data` as a pointer to the type that `stored` names.
 template <typename Function>
 void with_values(encoding stored, const void* data, const Function& function)

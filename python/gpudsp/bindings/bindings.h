@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
+#include <gnuradio/gpudsp/block.h>
+
 #include <pybind11/pybind11.h>
 #include <pybind11/stl.h>
 #include <pybind11/stl/filesystem.h>
@@ -9,7 +11,21 @@ namespace gr::gpudsp::python {
 
 namespace py = pybind11;
 
+using py::arg;
+using path = std::filesystem::path;
+using unlocked = py::call_guard<py::gil_scoped_release>;
+
+template <typename Block>
+using bound = py::class_<Block, gpudsp::block, gr::block, gr::basic_block, std::shared_ptr<Block>>;
+
+constexpr const char* output_format_help = "The format to give the next block.";
+constexpr const char* close_help =
+    "Gives the files their final names, unless the run failed. Stop the flowgraph first.";
+
 void bind_descriptions(py::module& module);
 void bind_blocks(py::module& module);
+void bind_channelizer(py::module& module);
+void bind_radio_files(py::module& module);
+void bind_spectrum(py::module& module);
 
 } // namespace gr::gpudsp::python

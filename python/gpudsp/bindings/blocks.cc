@@ -12,17 +12,6 @@
 namespace gr::gpudsp::python {
 namespace {
 
-using py::arg;
-using path = std::filesystem::path;
-using unlocked = py::call_guard<py::gil_scoped_release>;
-
-template <typename Block>
-using bound = py::class_<Block, gpudsp::block, gr::block, gr::basic_block, std::shared_ptr<Block>>;
-
-constexpr const char* output_format_help = "The format to give the next block.";
-constexpr const char* close_help =
-    "Gives the files their final names, unless the run failed. Stop the flowgraph first.";
-
 void bind_transforms(py::module& module)
 {
     bound<dedisperser>(

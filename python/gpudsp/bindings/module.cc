@@ -13,11 +13,14 @@ PYBIND11_MODULE(gpudsp_python, module)
     module.attr("__version__") = GPUDSP_VERSION;
     python::bind_descriptions(module);
     python::bind_blocks(module);
+    python::bind_channelizer(module);
+    python::bind_radio_files(module);
+    python::bind_spectrum(module);
 
     const py::call_guard<py::gil_scoped_release> unlocked;
     module.def("gpu_count", &gpu_count, unlocked, "How many GPUs the blocks can use.");
-    module.def("bench_cases", &bench::case_names, "The names of the benchmarks.");
-    module.def("run_bench",
+    module.def("_bench_cases", &bench::case_names, "The names of the benchmarks.");
+    module.def("_run_bench",
                &bench::run,
                py::arg("case"),
                py::arg("device") = "auto",

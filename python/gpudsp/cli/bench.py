@@ -10,7 +10,7 @@ from . import options
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    cases = ", ".join(gpudsp.gpudsp_python.bench_cases())
+    cases = ", ".join(gpudsp.gpudsp_python._bench_cases())
     parser.add_argument("cases", nargs="*", metavar="CASE", help=f"{cases} (default: all)")
     parser.add_argument("--json", action="store_true", help="print every figure as JSON")
     options.add_device(parser)
@@ -19,12 +19,12 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> None:
     import json
 
-    known = gpudsp.gpudsp_python.bench_cases()
+    known = gpudsp.gpudsp_python._bench_cases()
     for case in args.cases:
         if case not in known:
             raise ValueError(f"case '{case}' is unknown; use {', '.join(known)}")
     results = {
-        case: json.loads(gpudsp.gpudsp_python.run_bench(case, args.device))
+        case: json.loads(gpudsp.gpudsp_python._run_bench(case, args.device))
         for case in dict.fromkeys(args.cases or known)
     }
     print(json.dumps(results, indent=2) if args.json else _table(results))

@@ -1,0 +1,13 @@
+target_sources(gpudsp-engines PRIVATE
+  cpu_fft.cc
+  device.cc
+  parallel.cc
+  queue.cc)
+if(GPUDSP_HAVE_CUDA)
+  target_sources(gpudsp-engines PRIVATE
+    cuda_fft.cc
+    cuda_memory.cc
+    cuda_queue.cc)
+else()
+  target_sources(gpudsp-engines PRIVATE no_cuda.cc)
+endif()

@@ -1,0 +1,2 @@
+target_sources(gpudsp-engines PRIVATE
+  pulsar.cc)

@@ -1,0 +1,11 @@
+target_sources(gnuradio-gpudsp PRIVATE
+  block_base.cc
+  description_tracker.cc
+  edge.cc
+  ports.cc
+  run_record.cc
+  sink_block.cc
+  source_block.cc
+  tags.cc
+  topology.cc
+  transform_block.cc)
