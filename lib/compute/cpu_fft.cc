@@ -37,6 +37,23 @@ struct fftw<double> {
     static constexpr auto destroy = fftw_destroy_plan;
 };
 
+//! Turns on FFTW's own lock, because stock blocks plan too and know nothing of ours.
+template <typename Real>
+void lock_planner()
+{
+    static std::once_flag locked;
+    std::call_once(locked, fftw<Real>::lock_planner);
+}
+
+template <typename Real>
+std::shared_ptr<void> owned(typename fftw<Real>::plan plan, int length)
+{
+    if (plan == nullptr) {
+        throw std::runtime_error("FFTW has no plan for " + std::to_string(length) + " points");
+    }
+    return { plan, fftw<Real>::destroy };
+}
+
 //! Where point j of transform i lies: at i * between + j * within.
 struct strides {
     int within;
@@ -48,9 +65,7 @@ std::shared_ptr<void>
 make_plan(int length, int count, strides in, strides out, direction way, planning effort)
 {
     using api = fftw<Real>;
-    // FFTW's own lock, because stock blocks plan too and know nothing of ours.
-    static std::once_flag locked;
-    std::call_once(locked, api::lock_planner);
+    lock_planner<Real>();
 
     const auto array = [&](strides step) {
         const std::size_t last = std::size_t{ 1 } * (count - 1) * step.between +
@@ -73,10 +88,7 @@ make_plan(int length, int count, strides in, strides out, direction way, plannin
                        out.between,
                        way == direction::forward ? FFTW_FORWARD : FFTW_BACKWARD,
                        effort == planning::fastest ? FFTW_MEASURE : FFTW_ESTIMATE);
-    if (plan == nullptr) {
-        throw std::runtime_error("FFTW has no plan for " + std::to_string(length) + " points");
-    }
-    return { plan, api::destroy };
+    return owned<Real>(plan, length);
 }
 
 template <typename Real>
@@ -108,6 +120,24 @@ template <typename Real>
 void cpu_fft<Real>::run(std::complex<Real>* input, std::complex<Real>* output) const
 {
     execute(d_plan, input, output);
+}
+
+cpu_real_fft::cpu_real_fft(std::size_t length)
+{
+    lock_planner<float>();
+    const buffer input = allocate_on_host(length * sizeof(float), "an FFT");
+    const buffer output = allocate_on_host((length / 2 + 1) * sizeof(fftwf_complex), "an FFT");
+    const auto points = static_cast<int>(length);
+    d_plan =
+        owned<float>(fftwf_plan_dft_r2c_1d(
+                         points, input.data<float>(), output.data<fftwf_complex>(), FFTW_ESTIMATE),
+                     points);
+}
+
+void cpu_real_fft::run(float* input, std::complex<float>* output) const
+{
+    fftwf_execute_dft_r2c(
+        static_cast<fftwf_plan>(d_plan.get()), input, reinterpret_cast<fftwf_complex*>(output));
 }
 
 cpu_product_fft::cpu_product_fft(std::size_t length) : d_length(length)

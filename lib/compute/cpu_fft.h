@@ -29,6 +29,18 @@ private:
     std::shared_ptr<void> d_plan;
 };
 
+//! The same for a forward transform of real samples, which gives bins 0 to length / 2.
+class cpu_real_fft
+{
+public:
+    explicit cpu_real_fft(std::size_t length);
+
+    void run(float* input, std::complex<float>* output) const;
+
+private:
+    std::shared_ptr<void> d_plan;
+};
+
 /*!
  * The inverse FFT of the product of two spectra, as in fast convolution. Any number of threads may
  * run it at once.
