@@ -9,7 +9,6 @@ transform_block::transform_block(const stream_format& input,
                                  const stream_format& output,
                                  std::int64_t decimation,
                                  const std::string& device,
-
                                  description_tracker::amendment amend)
     : block_base(device),
       d_input_format(input),
@@ -116,11 +115,16 @@ void transform_block::pass_tags_on(bool segment_ended)
         }
         d_description_tags.clear();
     }
-    // Tags in a tail too short for an item of its own go on the last item.
-    while (!d_waiting_tags.empty() && (segment_ended || d_waiting_tags.front().offset < end)) {
-        gr::tag_t& tag = d_waiting_tags.front();
-        tag.offset = std::min(tag.offset, std::max<std::uint64_t>(end, 1) - 1);
-        output().add_tag(tag);
+    if (segment_ended) {
+        // Tags in a tail too short for an item of its own go on the last item, or on the next.
+        const std::uint64_t latest = skips_tail() ? end : std::max<std::uint64_t>(end, 1) - 1;
+        for (gr::tag_t& tag : d_waiting_tags) {
+            tag.offset = std::min(tag.offset, latest);
+        }
+    }
+    const bool all_due = segment_ended && !skips_tail();
+    while (!d_waiting_tags.empty() && (all_due || d_waiting_tags.front().offset < end)) {
+        output().add_tag(d_waiting_tags.front());
         d_waiting_tags.pop_front();
     }
 }

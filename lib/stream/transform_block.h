@@ -19,7 +19,6 @@ protected:
                     const stream_format& output,
                     std::int64_t decimation,
                     const std::string& device,
-
                     description_tracker::amendment amend = {});
 
     const stream_format& input_layout() const { return d_input_format; }
@@ -27,6 +26,9 @@ protected:
 
     //! Whether the block's parameters overrule the tags' rate.
     virtual bool rate_is_stated() const { return false; }
+    //! Whether a segment's last items can go unused after all its output has left. Their tags then
+    //! wait for the next output item, since readers may be past the last.
+    virtual bool skips_tail() const { return false; }
     //! Forgets the segment before, and returns the output's description.
     virtual stream_description begin_segment(const stream_description& description) = 0;
     //! Reads up to `most` items from input(), and returns how many. It may write output too.
