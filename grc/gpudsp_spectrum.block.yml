@@ -1,0 +1,162 @@
+id: gpudsp_spectrum
+label: Spectrum
+category: '[GPU DSP]'
+flags: [python, cpp]
+
+parameters:
+-   id: sample_type
+    label: Input Type
+    dtype: string
+    default: cf32
+    options: [cs8, cu8, cs16, cu16, cf32, rs8, ru8, rs16, ru16, rf32]
+    option_labels: [Complex Int8, Complex UInt8, Complex Int16, Complex UInt16,
+        Complex Float32, Int8, UInt8, Int16, UInt16, Float32]
+-   id: channels
+    label: Input Channels
+    dtype: int
+    default: '1'
+    hide: ${ 'part' if channels == 1 else 'none' }
+-   id: channel
+    label: Channel
+    dtype: int
+    default: '0'
+    hide: ${ 'part' if channels == 1 else 'none' }
+-   id: size
+    label: FFT Size
+    dtype: int
+    default: '1024'
+-   id: averages
+    label: Averages
+    dtype: int
+    default: '1'
+-   id: window
+    label: Window
+    dtype: string
+    default: hann
+    options: [rectangular, hann, hamming, blackman, blackman-harris, flat-top, values]
+    option_labels: [Rectangular, Hann, Hamming, Blackman, Blackman-Harris, Flat-top, Given Values]
+-   id: window_values
+    label: Window Values
+    dtype: real_vector
+    default: '[]'
+    hide: ${ 'none' if window == 'values' else 'all' }
+-   id: overlap
+    label: Overlap (samples)
+    dtype: int
+    default: '0'
+    hide: ${ 'part' if overlap == 0 else 'none' }
+-   id: scale
+    label: Scale
+    dtype: string
+    default: power
+    options: [power, magnitude, density]
+    option_labels: [Power, Magnitude, Power per Hz]
+-   id: decibels
+    label: Decibels
+    dtype: bool
+    default: 'False'
+    options: ['False', 'True']
+    option_labels: ['No', 'Yes']
+-   id: sample_rate
+    label: Sample Rate (Hz)
+    dtype: real
+    default: '0'
+    hide: ${ 'part' if sample_rate == 0 else 'none' }
+-   id: center_freq
+    label: Center Frequency (Hz)
+    dtype: raw
+    default: None
+    hide: ${ 'part' if center_freq is None else 'none' }
+-   id: device
+    label: Device
+    dtype: string
+    default: auto
+    options: [auto, cpu, cuda, 'cuda:0', 'cuda:1']
+    option_labels: [GPU if there is one, CPU, GPU, GPU 0, GPU 1]
+    hide: part
+
+inputs:
+-   domain: stream
+    dtype: >-
+        ${ {'cs8': 'sc8', 'cu8': 'sc8', 'cs16': 'sc16', 'cu16': 'sc16', 'cf32': 'complex',
+        'rs16': 'short', 'ru16': 'short', 'rf32': 'float'}.get(sample_type, 'byte') }
+    vlen: ${ channels }
+
+outputs:
+-   domain: stream
+    dtype: float
+    vlen: ${ size if sample_type.startswith('c') else (size + 1) // 2 }
+
+asserts:
+- ${ sample_type in ('cs8', 'cu8', 'cs16', 'cu16', 'cf32', 'rs8', 'ru8', 'rs16', 'ru16', 'rf32') }
+- ${ 0 <= channel < channels }
+- ${ 4 <= size <= 2**22 }
+- ${ averages >= 1 }
+- ${ window in ('rectangular', 'hann', 'hamming', 'blackman', 'blackman-harris', 'flat-top', 'values') }
+- ${ window != 'values' or len(window_values) == size }
+- ${ 0 <= overlap < size }
+- ${ scale in ('power', 'magnitude', 'density') }
+- ${ sample_rate >= 0 }
+- ${ center_freq is None or abs(center_freq) < float('inf') }
+- "${ device in ('auto', 'cpu', 'cuda') or (device[:5] == 'cuda:' and device[5:].isdigit()) }"
+
+templates:
+    imports: from gnuradio import gpudsp
+    make: |-
+        gpudsp.spectrum(
+            format=gpudsp.stream_format(${sample_type}, ${channels}),
+            size=${size},
+            averages=${averages},
+            window=${window_values if str(window)[1:-1] == 'values' else window},
+            overlap=${overlap},
+            scale=${scale},
+            decibels=${decibels},
+            channel=${channel},
+            sample_rate=${sample_rate},
+            center_freq=${center_freq},
+            device=${device})
+
+cpp_templates:
+    includes: ['#include <gnuradio/gpudsp/spectrum.h>']
+    declarations: gr::gpudsp::spectrum::sptr ${id};
+    make: |-
+        this->${id} = gpudsp::spectrum::make(
+            gpudsp::stream_format(${sample_type}, ${channels}),
+            ${size},
+            ${averages},
+        % if str(window)[1:-1] == 'values':
+            std::vector<double>{ ${', '.join(repr(float(value)) for value in window_values())} },
+        % else:
+            ${window},
+        % endif
+            ${overlap},
+            ${scale},
+            ${decibels},
+            ${channel},
+            ${sample_rate},
+            ${center_freq},
+            ${device});
+    link: [gnuradio-gpudsp]
+    translations:
+        "(?<=[( ])'|'(?=[,)])": '"'
+        ' True(?=[,)])': ' true'
+        ' False(?=[,)])': ' false'
+        ' None(?=[,)])': ' std::nullopt'
+
+documentation: |-
+    Averaged, calibrated spectra of a whole band or of one channel. Integers are scaled to plus or minus 1.
+
+    Input: real or complex samples.
+    Output: float vectors that rise in frequency, as the QT GUI Vector Sink takes them. Complex input gives FFT Size bins, with DC in the middle. Real input gives half as many, from DC up to but not including half the rate.
+
+    Input Channels, Channel: the length of a vector stream, and which of its channels to take.
+    FFT Size: 4 to 4194304. Powers of two are fastest and need the least memory.
+    Averages: FFTs in each vector. A retune, a gap or the end of the stream gives a shorter average.
+    Window: Flat-top reads a tone's level anywhere between bins. Blackman-Harris has the lowest side lobes.
+    Overlap: samples that each FFT shares with the one before.
+    Scale: under Power a complex tone of amplitude A reads A^2, and a real cosine A^2 / 2. Under Magnitude both read A. Power per Hz needs the sample rate.
+    Sample Rate: 0 takes it from the tags.
+    Center Frequency: the frequency at the channel's 0 Hz. None takes it from the tags.
+    Device: auto, cpu, cuda or cuda:N. Between blocks on one GPU the data stays on it.
+
+file_format: 1
