@@ -1,12 +1,22 @@
 target_sources(gpudsp-engines PRIVATE
   describe.cc
+  descriptor_budget.cc
   filterbank_header.cc
   filterbank_layout.cc
   filterbank_notes.cc
   filterbank_writer.cc
   hdf5.cc
   input_file.cc
+  input_pipe.cc
+  iq_file.cc
+  iq_header.cc
+  iq_pipe.cc
   lofar_header.cc
   lofar_reader.cc
   lofar_writer.cc
-  output_files.cc)
+  output_files.cc
+  sample_coding.cc
+  sigmf_header.cc
+  sigmf_writer.cc
+  utc.cc
+  wav_header.cc)

@@ -34,6 +34,8 @@ private:
     int d_number;
 };
 
+constexpr const char* standard_input_name = "standard input";
+
 //! The system's words for the last failed call.
 inline std::string last_system_error() { return std::generic_category().message(errno); }
 

@@ -8,9 +8,21 @@
 
 namespace gr::gpudsp::formats {
 
-input_file::input_file(std::string path, const std::string& cure)
-    : d_path(std::move(path)),
-      d_file(::open(d_path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)) // a pipe must not block
+input_file::input_file(const std::string& path, const std::string& cure)
+    // A pipe must not block.
+    : input_file(descriptor(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)), path, cure)
+{
+}
+
+input_file input_file::standard_input()
+{
+    return { descriptor(fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)),
+             standard_input_name,
+             "name a file" };
+}
+
+input_file::input_file(descriptor file, std::string path, const std::string& cure)
+    : d_path(std::move(path)), d_file(std::move(file))
 {
     struct stat status {
     };

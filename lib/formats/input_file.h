@@ -12,7 +12,8 @@ class input_file
 {
 public:
     //! `cure` ends the message if the file cannot be opened.
-    explicit input_file(std::string path, const std::string& cure = "check the path");
+    explicit input_file(const std::string& path, const std::string& cure = "check the path");
+    static input_file standard_input();
 
     const std::string& path() const { return d_path; }
     //! As it was when the file was opened.
@@ -23,6 +24,8 @@ public:
     std::string head(std::size_t most) const;
 
 private:
+    input_file(descriptor file, std::string path, const std::string& cure);
+
     std::string d_path;
     descriptor d_file;
     std::int64_t d_size = 0;

@@ -2,6 +2,7 @@
 #include "formats/lofar_header.h"
 
 #include "formats/hdf5.h"
+#include "formats/utc.h"
 #include "samples/require.h"
 
 #include <algorithm>
@@ -103,27 +104,11 @@ double sample_rate_of(const location& in, const std::string& path)
     return increment > 0 ? 1 / increment : 0;
 }
 
-std::optional<timestamp> parse_utc(const std::string& text)
-{
-    std::tm fields{};
-    const char* rest = strptime(text.c_str(), "%Y-%m-%dT%H:%M:%S", &fields);
-    if (rest == nullptr) {
-        return std::nullopt;
-    }
-    // By hand, because strtod() follows the locale.
-    double digits = 0;
-    double scale = 1;
-    for (rest += *rest == '.' ? 1 : 0; *rest >= '0' && *rest <= '9' && scale < 1e15; ++rest) {
-        digits = 10 * digits + (*rest - '0');
-        scale *= 10;
-    }
-    return timestamp{ timegm(&fields), digits / scale };
-}
-
 //! The UTC text has nanoseconds, where the MJD has steps of 0.63 microseconds.
 std::optional<timestamp> start_of(const location& in, lofar_header& header)
 {
-    const std::optional<timestamp> utc = parse_utc(in.pointing.text("EXPTIME_START_UTC"));
+    const std::optional<written_time> written = parse_utc(in.pointing.text("EXPTIME_START_UTC"));
+    const std::optional<timestamp> utc = written ? std::optional(written->time) : std::nullopt;
     const double mjd = in.pointing.number("EXPTIME_START_MJD").value_or(0);
     if (!(mjd > 0 && mjd < 1e6)) {
         return utc;

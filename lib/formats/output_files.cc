@@ -5,7 +5,6 @@
 
 #include <fcntl.h>
 #include <sys/file.h>
-#include <sys/resource.h>
 
 #include <cstdio>
 #include <filesystem>
@@ -14,16 +13,6 @@ namespace gr::gpudsp::formats {
 namespace {
 
 namespace fs = std::filesystem;
-
-//! A thousand DMs pass the usual soft limit on open files.
-void allow_open_files(std::size_t more)
-{
-    rlimit limit{};
-    if (getrlimit(RLIMIT_NOFILE, &limit) == 0 && limit.rlim_cur < 2 * more + 256) {
-        limit.rlim_cur = std::min<rlim_t>(limit.rlim_max, limit.rlim_cur + 2 * more);
-        setrlimit(RLIMIT_NOFILE, &limit); // if refused, open() says so
-    }
-}
 
 bool name_is_taken(const std::string& path)
 {
@@ -50,6 +39,19 @@ void require_unused_name(const std::string& path)
     }
 }
 
+void require_usable_name(const std::string& path)
+{
+    for (const std::string& name : { path, path + ".part" }) {
+        std::error_code problem;
+        if (fs::is_directory(fs::symlink_status(name, problem))) {
+            fail("{} is a folder; choose another name", name);
+        }
+        if (problem == std::errc::filename_too_long) {
+            fail("the name {} is too long; choose a shorter one", name);
+        }
+    }
+}
+
 void require_writable_folder(const std::string& prefix)
 {
     const fs::path parent = fs::path(prefix).parent_path();
@@ -62,9 +64,11 @@ void require_writable_folder(const std::string& prefix)
 }
 
 output_files::output_files(std::vector<std::string> paths, bool overwrite)
-    : d_paths(std::move(paths)), d_overwrite(overwrite), d_sizes(d_paths.size())
+    : d_paths(std::move(paths)),
+      d_overwrite(overwrite),
+      d_budget(d_paths.size()),
+      d_sizes(d_paths.size())
 {
-    allow_open_files(d_paths.size());
     std::vector<std::size_t> created;
     try {
         for (std::size_t file = 0; file < d_paths.size(); ++file) {
@@ -78,9 +82,11 @@ output_files::output_files(std::vector<std::string> paths, bool overwrite)
     }
     // Only now, so that a refused run has destroyed nothing.
     for (std::size_t file = 0; file < d_paths.size(); ++file) {
-        if (lseek(d_files[file].get(), 0, SEEK_END) > 0 && ftruncate(d_files[file].get(), 0) != 0) {
-            fail_to_write(file);
-        }
+        with_open(file, [&](int opened) {
+            if (lseek(opened, 0, SEEK_END) > 0 && ftruncate(opened, 0) != 0) {
+                fail_to_write(file);
+            }
+        });
     }
 }
 
@@ -90,6 +96,7 @@ void output_files::claim(std::size_t file, std::vector<std::size_t>& created)
     if (!d_overwrite) {
         require_unused_name(d_paths[file]);
     }
+    const auto turn = d_budget.turn();
     descriptor opened(::open(part.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
     const bool is_new = static_cast<bool>(opened);
     if (!is_new && errno == EEXIST) {
@@ -109,7 +116,30 @@ void output_files::claim(std::size_t file, std::vector<std::size_t>& created)
     } else if (!d_overwrite) {
         fail_as_existing(part);
     }
-    d_files.push_back(std::move(opened));
+    d_files.push_back(d_budget.granted() ? std::move(opened) : descriptor());
+}
+
+void output_files::with_open(std::size_t file, const std::function<void(int)>& action) const
+{
+    if (d_files[file]) {
+        return action(d_files[file].get());
+    }
+    const auto turn = d_budget.turn();
+    const descriptor opened(::open(part_path(file).c_str(), O_WRONLY | O_CLOEXEC | O_NONBLOCK));
+    if (!opened) {
+        fail_to_write(file);
+    }
+    action(opened.get());
+    require_flushed(file, opened.get());
+}
+
+void output_files::require_flushed(std::size_t file, int opened) const
+{
+    // Network file systems report a full disk on close. Closing a copy keeps the lock.
+    const int copy = dup(opened);
+    if (copy < 0 || ::close(copy) != 0) {
+        fail_to_write(file);
+    }
 }
 
 void output_files::fail_to_write(std::size_t file) const
@@ -128,15 +158,17 @@ void output_files::append(std::size_t file,
 {
     std::int64_t& size = d_sizes[file];
     size -= static_cast<std::int64_t>(replaced);
-    for (std::size_t done = 0; done < bytes;) {
-        const ssize_t wrote =
-            pwrite(d_files[file].get(), static_cast<const char*>(data) + done, bytes - done, size);
-        if (wrote < 0 && errno != EINTR) {
-            fail_to_write(file);
+    with_open(file, [&](int opened) {
+        for (std::size_t done = 0; done < bytes;) {
+            const ssize_t wrote =
+                pwrite(opened, static_cast<const char*>(data) + done, bytes - done, size);
+            if (wrote < 0 && errno != EINTR) {
+                fail_to_write(file);
+            }
+            done += wrote > 0 ? wrote : 0;
+            size += wrote > 0 ? wrote : 0;
         }
-        done += wrote > 0 ? wrote : 0;
-        size += wrote > 0 ? wrote : 0;
-    }
+    });
 }
 
 void output_files::rename(std::size_t file) const
@@ -153,20 +185,21 @@ void output_files::complete(const task_runner& run)
 {
     std::vector<descriptor> replaced(d_paths.size());
     run(d_paths.size(), [&](std::size_t file) {
-        // Network file systems report a full disk on close. Closing a copy keeps the lock.
-        const int copy = dup(d_files[file].get());
-        if (copy < 0 || ::close(copy) != 0) {
-            fail_to_write(file);
+        if (d_files[file]) {
+            require_flushed(file, d_files[file].get());
         }
     });
     for (std::size_t file = 0; file < d_paths.size(); ++file) {
-        replaced[file] = descriptor(::open(d_paths[file].c_str(), O_PATH | O_CLOEXEC));
+        if (d_budget.granted()) {
+            replaced[file] = descriptor(::open(d_paths[file].c_str(), O_PATH | O_CLOEXEC));
+        }
         rename(file);
     }
     // Freeing large old files is slow. They were held open so that it happens here, in parallel.
     run(d_paths.size(),
         [&](std::size_t file) { const descriptor old = std::move(replaced[file]); });
     d_files.clear();
+    d_budget.release();
 }
 
 } // namespace gr::gpudsp::formats

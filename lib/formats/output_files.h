@@ -2,6 +2,7 @@
 #pragma once
 
 #include "formats/descriptor.h"
+#include "formats/descriptor_budget.h"
 
 #include <cstdint>
 #include <functional>
@@ -16,6 +17,7 @@ using task_runner = std::function<void(std::size_t, const std::function<void(std
  * Files that are written as NAME.part, and get their final names together.
  *
  * Each is locked, so two runs cannot write one file. Threads may write different files at once.
+ * Where the limit on open files leaves no room, they are opened for each write, and not locked.
  */
 class output_files
 {
@@ -38,17 +40,24 @@ public:
 private:
     std::string part_path(std::size_t file) const { return d_paths[file] + ".part"; }
     void claim(std::size_t file, std::vector<std::size_t>& created);
+    //! Calls `action` with the file's descriptor.
+    void with_open(std::size_t file, const std::function<void(int)>& action) const;
+    void require_flushed(std::size_t file, int opened) const;
     void rename(std::size_t file) const;
     [[noreturn]] void fail_to_write(std::size_t file) const;
 
     std::vector<std::string> d_paths;
     bool d_overwrite;
+    descriptor_budget d_budget;
     std::vector<descriptor> d_files;
     std::vector<std::int64_t> d_sizes;
 };
 
 //! \throws std::runtime_error unless files can be made in the folder that `prefix` lies in
 void require_writable_folder(const std::string& prefix);
+
+//! \throws std::runtime_error if `path` is a folder, or too long
+void require_usable_name(const std::string& path);
 
 //! \throws std::runtime_error if `path` exists, finished or not
 void require_unused_name(const std::string& path);

@@ -2,6 +2,7 @@
 #include "stream/sink_block.h"
 
 #include "samples/require.h"
+#include "stream/tags.h"
 #include "stream/topology.h"
 
 #include <cmath>
@@ -12,10 +13,26 @@ namespace {
 // A longer jump is more likely a clock being set than samples being lost.
 constexpr double longest_filled_gap = 600;
 
+//! Up to `most` items, before the next that describes the stream. Looks little further than that
+//! one, because a ring may hold thousands.
+std::size_t items_in_segment(const input_port& port, std::size_t most)
+{
+    for (std::size_t seen = 1; seen < most;) {
+        const std::size_t more = std::min(15 * seen, most - seen);
+        for (const gr::tag_t& tag : port.tags(port.position() + seen, more)) {
+            if (describes_stream(tag)) {
+                return tag.offset - port.position();
+            }
+        }
+        seen += more;
+    }
+    return most;
+}
+
 } // namespace
 
-sink_block::sink_block(const stream_format& format)
-    : block_base("cpu"), d_format(format), d_tracker(format)
+sink_block::sink_block(const stream_format& format, description_tracker::amendment amend)
+    : block_base("cpu"), d_format(format), d_tracker(format, std::move(amend))
 {
 }
 
@@ -24,7 +41,9 @@ void sink_block::started()
     const auto held = lock();
     d_tracker.restart();
     d_awaiting_input = d_writing_run != nullptr;
-    warn_of_stock_resampler();
+    if (takes_rate_from_tags()) {
+        warn_of_stock_resampler();
+    }
     if (d_writing_run && d_writing_run->failed() && d_state == state::open) {
         fail("an earlier run failed, so the files of {} cannot be completed; make a new sink ({})",
              name(),
@@ -54,7 +73,7 @@ bool sink_block::process()
     }
     // Half a ring at most, so that the writer fills the other half meanwhile.
     const std::size_t items =
-        std::min(description_tracker::run_length(in), (in.capacity() + 1) / 2);
+        items_in_segment(in, std::min(in.available(), (in.capacity() + 1) / 2));
     write(items);
     d_written += static_cast<std::int64_t>(items);
     d_awaiting_input = false;

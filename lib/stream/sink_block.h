@@ -15,22 +15,27 @@ namespace gr::gpudsp::stream {
 class sink_block : public block_base
 {
 protected:
-    explicit sink_block(const stream_format& format);
+    explicit sink_block(const stream_format& format, description_tracker::amendment amend = {});
 
     const stream_format& layout() const { return d_format; }
     //! With the blanks in gaps.
     std::int64_t items_written() const { return d_written; }
+    //! Nothing has been written since the flowgraph was started again.
+    bool restarted() const { return d_awaiting_input; }
     //! Held during the hooks below, and by accessors that other threads call.
     std::unique_lock<std::mutex> lock() const { return std::unique_lock(d_mutex); }
 
     //! Creates the files.
     virtual void open(const stream_description& description) = 0;
+    //! A later segment begins. By default it may differ only in time, and fill_gap() is called.
+    virtual void resume(const stream_description& description);
     //! Marks a gap, and writes `items` blanks, which is 0 if its length is unknown or too great.
-    virtual void fill_gap(std::int64_t items, const std::optional<timestamp>& resumes) = 0;
+    virtual void fill_gap(std::int64_t /*items*/, const std::optional<timestamp>& /*resumes*/) {}
     //! Writes the next items of input().
     virtual void write(std::size_t items) = 0;
     //! Gives the files their final names.
     virtual void complete() = 0;
+    virtual bool takes_rate_from_tags() const { return true; }
 
     void close_files();
     void close_if_live() noexcept;
@@ -41,7 +46,6 @@ private:
     void started() final;
     bool process() final;
     void stopped() final;
-    void resume(const stream_description& description);
     void complete_files();
 
     stream_format d_format;

@@ -30,21 +30,34 @@ void source_block::started()
     }
 }
 
+stream_description source_block::description_at(std::int64_t item) const
+{
+    stream_description now = d_description;
+    if (now.start_time) {
+        now.start_time = now.start_time->advanced(item, now.sample_rate);
+    }
+    return now;
+}
+
 bool source_block::process()
 {
     output_port& out = output();
     const std::int64_t first = d_done;
-    const std::size_t count =
-        d_length < 0 ? out.space() : std::min<std::size_t>(out.space(), d_length - first);
-    if (!d_described && count > 0) {
-        stream_description now = d_description;
-        if (now.start_time) {
-            now.start_time = now.start_time->advanced(first, now.sample_rate);
-        }
-        for (const gr::tag_t& tag : description_tags(d_format, now, out.position())) {
+    const tagged_items tagged = tags_from(first);
+    const std::size_t count = std::min<std::size_t>(
+        out.space(), d_length < 0 ? tagged.count : std::min(tagged.count, d_length - first));
+    if (count == 0) {
+        return d_done == d_length;
+    }
+    if (!d_described || tagged.redescribed) {
+        for (const gr::tag_t& tag :
+             description_tags(d_format, description_at(first), out.position())) {
             out.add_tag(tag);
         }
         d_described = true;
+    }
+    for (const auto& [key, value] : tagged.others) {
+        out.add_tag(key, value);
     }
 
     auto* items = static_cast<std::byte*>(out.vacancy());

@@ -3,7 +3,16 @@
 
 #include "stream/block_base.h"
 
+#include <limits>
+
 namespace gr::gpudsp::stream {
+
+//! Items of which only the first has tags.
+struct tagged_items {
+    std::int64_t count = std::numeric_limits<std::int64_t>::max();
+    bool redescribed = false;                              //!< it has description tags
+    std::vector<std::pair<pmt::pmt_t, pmt::pmt_t>> others; //!< keys and values
+};
 
 //! A source on the host whose items can be made in any order, and so by several threads.
 class source_block : public block_base
@@ -14,6 +23,10 @@ protected:
 
     //! Makes items [first, first + count) of the stream. Several threads call it at once.
     virtual void fill(std::int64_t first, std::size_t count, void* items) const = 0;
+    //! By default the first description, with the time moved on.
+    virtual stream_description description_at(std::int64_t item) const;
+    //! The tags on `item`, beside those that describe the start of a run.
+    virtual tagged_items tags_from(std::int64_t /*item*/) const { return {}; }
 
     const stream_format& layout() const { return d_format; }
     const stream_description& first_description() const { return d_description; }

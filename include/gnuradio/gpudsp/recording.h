@@ -13,7 +13,7 @@ namespace gr::gpudsp {
 
 //! What a file holds.
 struct GPUDSP_API recording {
-    std::string kind; //!< "lofar" or "filterbank"
+    std::string kind; //!< "lofar", "filterbank", "wav", "sigmf" or "raw"
     stream_format format;
     stream_description description;
     std::int64_t samples = 0;     //!< items in the whole recording
@@ -24,7 +24,11 @@ struct GPUDSP_API recording {
 };
 
 /*!
- * \brief Reads the headers of a LOFAR `.h5` or SIGPROC filterbank file, known by its content.
+ * \brief Reads the headers of a recording.
+ *
+ * LOFAR `.h5`, SIGPROC filterbank and WAV files are known by their content; SigMF, and raw samples
+ * such as `.cu8`, by their names. The format and description are those that its source block gives.
+ *
  * \throws std::runtime_error naming the file and what is wrong with it
  */
 GPUDSP_API recording describe(const std::string& path);

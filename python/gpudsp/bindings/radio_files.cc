@@ -1,8 +1,107 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "bindings.h"
 
-namespace gr::gpudsp::python {
+#include <gnuradio/gpudsp/iq_source.h>
+#include <gnuradio/gpudsp/sigmf_sink.h>
 
-void bind_radio_files(py::module& /*module*/) {}
+namespace gr::gpudsp::python {
+namespace {
+
+//! Lets Ctrl-C end the wait for a pipe's header.
+void check_signals()
+{
+    const py::gil_scoped_acquire locked;
+    if (PyErr_CheckSignals() != 0) {
+        throw py::error_already_set();
+    }
+}
+
+void bind_source(py::module& module)
+{
+    bound<iq_source>(
+        module,
+        "iq_source",
+        R"(Reads raw samples, WAV or SigMF from a file; or raw samples or WAV from a pipe.
+
+path: a file, a FIFO, '-' for standard input, or either file or the stem of a SigMF pair.
+sample_type: of raw samples, such as cu8, cs16 or ri16_le; else the extension gives it.
+sample_rate, center_freq: in Hz, in place of the recording's.
+start, length: in samples; -1 reads to the end. repeat: plays them for ever.
+channel: the one channel to read; without it, a stereo WAV is I and Q.
+expected_format: if given, a recording in another format is refused.
+
+For a pipe whose type is not given, this waits until its WAV header has arrived.)")
+        .def(py::init([](const path& file,
+                         const std::string& sample_type,
+                         double sample_rate,
+                         std::optional<double> center_freq,
+                         std::int64_t start,
+                         std::int64_t length,
+                         bool repeat,
+                         std::optional<int> channel,
+                         const std::optional<stream_format>& expected) {
+                 const py::gil_scoped_release released;
+                 return iq_source::make(file,
+                                        sample_type,
+                                        sample_rate,
+                                        center_freq,
+                                        start,
+                                        length,
+                                        repeat,
+                                        channel,
+                                        expected,
+                                        check_signals);
+             }),
+             arg("path"),
+             arg("sample_type") = "",
+             arg("sample_rate") = 0.0,
+             arg("center_freq") = py::none(),
+             arg("start") = 0,
+             arg("length") = -1,
+             arg("repeat") = false,
+             arg("channel") = py::none(),
+             arg("expected_format") = py::none())
+        .def("output_format", &iq_source::output_format, output_format_help)
+        .def("description", &iq_source::description, "What the stream's first tags say.")
+        .def("samples", &iq_source::samples, "Items in the whole stream, or -1 if that is unknown.")
+        .def("samples_done", &iq_source::samples_done, "Items put out so far.");
+}
+
+void bind_sink(py::module& module)
+{
+    bound<sigmf_sink>(module,
+                      "sigmf_sink",
+                      R"(Writes a SigMF recording, with a new capture for each retune or gap.
+
+path: the stem, or the name of either file.
+sample_rate, center_freq: in Hz, in place of what the tags say.)")
+        .def(py::init([](const stream_format& format,
+                         const path& file,
+                         double sample_rate,
+                         std::optional<double> center_freq,
+                         bool overwrite) {
+                 return sigmf_sink::make(format, file, sample_rate, center_freq, overwrite);
+             }),
+             arg("format"),
+             arg("path"),
+             arg("sample_rate") = 0.0,
+             arg("center_freq") = py::none(),
+             arg("overwrite") = false)
+        .def("prepare",
+             &sigmf_sink::prepare,
+             arg("input"),
+             "Raises now what would fail when a stream so described arrives.")
+        .def("close", &sigmf_sink::close, unlocked(), close_help)
+        .def("paths", &sigmf_sink::paths, "The final names of the data and the metadata.")
+        .def("samples", &sigmf_sink::samples, "Items written so far.");
+}
+
+} // namespace
+
+void bind_radio_files(py::module& module)
+{
+    bind_source(module);
+    bind_sink(module);
+}
 
 } // namespace gr::gpudsp::python

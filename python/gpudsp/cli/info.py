@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Describe a LOFAR .h5 file or a SIGPROC filterbank."""
+"""Describe a recording: LOFAR .h5, SIGPROC filterbank, WAV or SigMF."""
 
 import sys
 import time
@@ -10,7 +10,7 @@ from gnuradio import gpudsp
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("file", metavar="FILE", help="its kind is known by its content")
+    parser.add_argument("file", metavar="FILE", help="of SigMF, either file or the stem")
     parser.add_argument(
         "--json",
         action="store_true",
@@ -95,6 +95,8 @@ def _utc(seconds: int, fraction: float) -> str:
 def _band(frequencies: list[float]) -> str | None:
     if not frequencies:
         return None
+    if min(frequencies) == max(frequencies):
+        return f"{frequencies[0] / 1e6:.12g} MHz (centre)"
     return f"{frequencies[0] / 1e6:.12g} to {frequencies[-1] / 1e6:.12g} MHz (channel centres)"
 
 

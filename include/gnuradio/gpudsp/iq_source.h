@@ -1,0 +1,62 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include <gnuradio/gpudsp/block.h>
+
+#include <functional>
+#include <optional>
+
+namespace gr::gpudsp {
+
+/*!
+ * \brief Reads raw samples, WAV or SigMF from a file; or raw samples or WAV from a pipe.
+ *
+ * Samples leave as they are stored, if stream_format has their encoding. Big-endian values are
+ * swapped, 8-bit WAV becomes `s8`, and 24-bit, 32-bit and `f64` values become `f32`, the integers
+ * scaled to plus or minus 1. A stereo WAV is I and Q.
+ *
+ * Description tags mark the first item, and each SigMF capture that retunes or follows a gap. A
+ * SigMF annotation becomes a `sigmf_annotation` tag.
+ *
+ * A pipe is a live source whose end is a normal end. Its format must be known here, so make() waits
+ * for its WAV header unless the type is given by `sample_type`, `expected_format` or the extension.
+ * In those cases a header is read when the flowgraph runs, and must agree.
+ */
+class GPUDSP_API iq_source : virtual public gpudsp::block
+{
+public:
+    using sptr = std::shared_ptr<iq_source>;
+
+    /*!
+     * \param path a file, a FIFO, "-" for standard input, or either file or the stem of a SigMF
+     * pair \param sample_type such as "cu8" or "ci16_le". Raw samples need it, unless it is their
+     * file's extension. A header that contradicts it is refused. \param sample_rate in Hz; 0 takes
+     * the recording's, which may be unknown \param center_freq in Hz, in place of all that the
+     * recording gives \param start samples to skip \param length samples to read, or as many as
+     * there are; -1 reads to the end \param repeat plays those samples of a file for ever, while
+     * time runs on \param channel the one channel to read, counting from 0; of a stereo WAV, as
+     * real samples \param expected_format if given, a recording in another format is refused \param
+     * while_waiting is called many times a second during the wait for a header, and may throw to
+     * end it
+     */
+    static sptr make(const std::string& path,
+                     const std::string& sample_type = "",
+                     double sample_rate = 0,
+                     std::optional<double> center_freq = std::nullopt,
+                     std::int64_t start = 0,
+                     std::int64_t length = -1,
+                     bool repeat = false,
+                     std::optional<int> channel = std::nullopt,
+                     const std::optional<stream_format>& expected_format = std::nullopt,
+                     const std::function<void()>& while_waiting = {});
+
+    virtual stream_format output_format() const = 0;
+    //! At the first sample that is read.
+    virtual stream_description description() const = 0;
+    //! Items that will be read in all, or -1 from a pipe or with `repeat`.
+    virtual std::int64_t samples() const = 0;
+    //! Items read so far.
+    virtual std::int64_t samples_done() const = 0;
+};
+
+} // namespace gr::gpudsp

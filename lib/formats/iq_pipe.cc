@@ -1,0 +1,131 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "formats/iq_pipe.h"
+
+#include "samples/require.h"
+
+#include <cstring>
+
+namespace gr::gpudsp::formats {
+namespace {
+
+constexpr std::size_t bytes_per_read = std::size_t{ 1 } << 20;
+constexpr std::size_t largest_header = std::size_t{ 16 } << 20;
+
+} // namespace
+
+iq_pipe::iq_pipe(const std::string& path, iq_options options)
+    : d_pipe(path), d_options(std::move(options))
+{
+}
+
+void iq_pipe::receive(std::size_t most)
+{
+    d_frames.resize(most);
+    const std::size_t got = d_pipe.read_some(d_frames.data(), most);
+    d_unread.append(reinterpret_cast<const char*>(d_frames.data()), got);
+}
+
+bool iq_pipe::read_header()
+{
+    if (d_has_header) {
+        return true;
+    }
+    receive(bytes_per_read);
+    if (d_unread.empty() && d_pipe.ended()) {
+        fail("{} ended before its first byte; check the program that writes to it", name());
+    }
+    if (looks_like_wav(d_unread)) {
+        if (!read_wav()) {
+            return false;
+        }
+    } else if (may_be_wav(d_unread) && !d_pipe.ended()) {
+        return false;
+    } else {
+        d_header = raw_header(name(), d_options);
+    }
+    d_header.settle(d_options);
+    d_has_header = true;
+    return true;
+}
+
+bool iq_pipe::read_wav()
+{
+    const std::optional<wav_header> wav =
+        read_wav_header(name(), [&](std::size_t offset, std::size_t count) {
+            return d_unread.substr(std::min(offset, d_unread.size()), count);
+        });
+    if (!wav) {
+        if (d_pipe.ended() || d_unread.size() > largest_header) {
+            fail("{} has no WAV data chunk in its first {} bytes; it is cut short or damaged",
+                 name(),
+                 d_unread.size());
+        }
+        return false;
+    }
+    d_header = wav->header;
+    d_unread.erase(0, wav->data_offset());
+    if (!wav->has_placeholder_length()) {
+        d_sized_wav = wav;
+        d_bytes_left = wav->data_bytes;
+    }
+    return true;
+}
+
+std::size_t iq_pipe::read(void* items, std::size_t most)
+{
+    const sample_coding& coding = d_header.coding;
+    const std::size_t frame_size = coding.frame_size();
+    most = std::min(most, std::max<std::size_t>(1, bytes_per_read / frame_size));
+    const std::size_t room = std::min(most * frame_size, d_bytes_left);
+    auto* frames = static_cast<std::byte*>(items);
+    if (coding.needs_conversion()) {
+        d_frames.resize(std::max(d_frames.size(), room));
+        frames = d_frames.data();
+    }
+
+    std::size_t bytes = std::min(d_unread.size(), room);
+    std::memcpy(frames, d_unread.data(), bytes);
+    d_unread.erase(0, bytes);
+    if (bytes < std::min(frame_size, room)) {
+        bytes += d_pipe.read_some(frames + bytes, room - bytes);
+    }
+    const std::size_t count = bytes / frame_size;
+    const std::size_t whole = count * frame_size;
+    d_unread.insert(0, reinterpret_cast<const char*>(frames) + whole, bytes - whole);
+    d_bytes_left -= whole;
+    if (coding.needs_conversion()) {
+        coding.convert(frames, count, items);
+    }
+    // Not while there are items to put out, because finishing may wait.
+    if (count == 0 && !d_ended && (d_pipe.ended() || d_bytes_left == bytes)) {
+        finish();
+    }
+    return count;
+}
+
+void iq_pipe::finish()
+{
+    d_ended = true;
+    const std::size_t partial = std::min(d_unread.size(), d_bytes_left);
+    if (partial > 0) {
+        d_header.warnings.push_back(partial_sample_warning(d_header, partial));
+    }
+    if (!d_sized_wav) {
+        return;
+    }
+    if (d_bytes_left > partial) {
+        d_header.warnings.push_back(
+            fmt::format("{} is cut short: it lacks {} of the {} bytes that its header declares",
+                        name(),
+                        d_bytes_left - partial,
+                        d_sized_wav->data_bytes));
+        return;
+    }
+    d_unread.erase(0, partial);
+    receive(bytes_per_read);
+    if (d_unread.size() > 1 && !starts_wav_chunk(d_unread)) {
+        d_header.warnings.push_back(d_sized_wav->excess_warning());
+    }
+}
+
+} // namespace gr::gpudsp::formats
