@@ -1,5 +1,8 @@
 target_sources(gnuradio-gpudsp PRIVATE
   channelizer.cc
+  channelizer_messages.cc
+  channelizer_stream.cc
+  channelizer_tags.cc
   dedisperser.cc
   filterbank_sink.cc
   iq_source.cc

@@ -7,7 +7,8 @@ if(GPUDSP_HAVE_CUDA)
   target_sources(gpudsp-engines PRIVATE
     cuda_fft.cc
     cuda_memory.cc
-    cuda_queue.cc)
+    cuda_queue.cc
+    gpu_transfers.cu)
 else()
   target_sources(gpudsp-engines PRIVATE no_cuda.cc)
 endif()

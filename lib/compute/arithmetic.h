@@ -19,4 +19,15 @@ GPUDSP_HOST_DEVICE constexpr Integer round_up(Integer value, Multiple multiple)
     return divide_up(value, multiple) * static_cast<Integer>(multiple);
 }
 
+//! The least power of two that is at least `value`.
+template <typename Integer>
+constexpr Integer power_of_two_from(Integer value)
+{
+    Integer power = 1;
+    while (power < value) {
+        power *= 2;
+    }
+    return power;
+}
+
 } // namespace gr::gpudsp::compute

@@ -15,6 +15,8 @@ public:
     cuda_fft(queue& on, std::size_t length) : cuda_fft(on, length, gpu_fft_batch(length)) {}
     cuda_fft(queue& on, std::size_t length, std::size_t batch);
 
+    std::size_t batch() const { return d_batch; }
+
     //! `data` must have room for `count` rounded up to whole batches.
     void run(float2* data, std::size_t count, direction way) const;
 

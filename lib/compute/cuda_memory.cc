@@ -114,14 +114,18 @@ mirrored_ring make_gpu_ring(int gpu, std::size_t bytes)
 std::shared_ptr<void> pin_host_memory(int gpu, void* start, std::size_t bytes)
 {
     check(cudaSetDevice(gpu), "being selected");
-    if (cudaHostRegister(start, bytes, cudaHostRegisterPortable) != cudaSuccess) {
+    if (cudaHostRegister(start, bytes, cudaHostRegisterPortable | cudaHostRegisterMapped) !=
+        cudaSuccess) {
         cudaGetLastError();
         return nullptr;
     }
-    return { start, [gpu](void* pinned) {
-                cudaSetDevice(gpu);
-                cudaHostUnregister(pinned);
-            } };
+    const std::shared_ptr<void> pin(start, [gpu](void* pinned) {
+        cudaSetDevice(gpu);
+        cudaHostUnregister(pinned);
+    });
+    void* for_kernels = nullptr;
+    check(cudaHostGetDevicePointer(&for_kernels, start, 0), "mapping host memory");
+    return { pin, for_kernels };
 }
 
 } // namespace gr::gpudsp::compute

@@ -74,6 +74,19 @@ public:
         }
     }
 
+    void copy_all(const std::vector<transfer>& transfers) override
+    {
+        std::vector<transfer> small;
+        for (const transfer& one : transfers) {
+            if (one.bytes > std::size_t{ 2 } << 20) {
+                copy(one.to, one.from, one.bytes);
+            } else if (one.bytes > 0) {
+                small.push_back(one);
+            }
+        }
+        copy_by_kernel(small, stream());
+    }
+
     void zero(void* start, std::size_t bytes) override
     {
         check(cudaMemsetAsync(start, 0, bytes, stream()), "clearing memory");

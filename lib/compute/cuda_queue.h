@@ -20,6 +20,8 @@ inline void check_launch(const char* kernel) { check(cudaGetLastError(), kernel)
 //! The stream of a queue on a GPU.
 cudaStream_t stream_of(queue& on);
 
+void copy_by_kernel(const std::vector<transfer>& transfers, cudaStream_t stream);
+
 int gpu_attribute(int gpu, cudaDeviceAttr attribute);
 
 } // namespace gr::gpudsp::compute

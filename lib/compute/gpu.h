@@ -26,7 +26,10 @@ struct mirrored_ring {
  */
 mirrored_ring make_gpu_ring(int gpu, std::size_t bytes);
 
-//! Pins host memory for fast copies while the result lives. Null if that is refused.
+/*!
+ * Pins host memory for fast copies while the result lives. That points to it as kernels see it,
+ * and is null if pinning is refused.
+ */
 std::shared_ptr<void> pin_host_memory(int gpu, void* start, std::size_t bytes);
 
 } // namespace gr::gpudsp::compute

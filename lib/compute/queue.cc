@@ -42,6 +42,18 @@ public:
         });
     }
 
+    void copy_all(const std::vector<transfer>& transfers) override
+    {
+        constexpr std::size_t bytes_per_task = std::size_t{ 256 } << 10;
+        const std::size_t each = transfers.empty() ? 1 : transfers[0].bytes + 1;
+        parallel_ranges(
+            transfers.size(), bytes_per_task / each + 1, [&](std::size_t first, std::size_t count) {
+                for (std::size_t i = first; i < first + count; ++i) {
+                    copy(transfers[i].to, transfers[i].from, transfers[i].bytes);
+                }
+            });
+    }
+
     void zero(void* start, std::size_t bytes) override { std::memset(start, 0, bytes); }
 };
 

@@ -35,6 +35,13 @@ private:
     std::size_t d_bytes = 0;
 };
 
+//! One of many copies. Its ends are aligned to 4 bytes, as is its size.
+struct transfer {
+    void* to;
+    const void* from;
+    std::size_t bytes;
+};
+
 //! An ordered line of work on one device: a CUDA stream, or the calling thread.
 class queue
 {
@@ -54,6 +61,9 @@ public:
     virtual std::size_t free_memory() = 0;
     //! Either end may be on this device or on the host.
     virtual void copy(void* to, const void* from, std::size_t bytes) = 0;
+    //! Quicker than copy() for each. Both ends are on this device, or as pin_host_memory() gives
+    //! them.
+    virtual void copy_all(const std::vector<transfer>& transfers) = 0;
     virtual void zero(void* start, std::size_t bytes) = 0;
     //! Returns when all that was queued is done.
     virtual void wait() = 0;

@@ -42,7 +42,11 @@ std::shared_ptr<edge> edge::of(const gr::buffer_sptr& ring)
 void edge::set_up()
 {
     const compute::device writer = device_of(d_ring->link());
-    if (writer.is_gpu()) {
+    bool read_on_same_device = false;
+    for (std::size_t i = 0; i < d_ring->nreaders(); ++i) {
+        read_on_same_device = read_on_same_device || device_of(d_ring->reader(i)->link()) == writer;
+    }
+    if (writer.is_gpu() && read_on_same_device) {
         d_twin = compute::make_gpu_ring(writer.gpu, bytes());
         d_twin_gpu = writer.gpu;
         static std::once_flag unmapped;
@@ -89,6 +93,23 @@ void edge::copy_to_ring(compute::queue& on, void* to, const void* from, std::siz
 {
     split_at_wrap(to, count, [&](char* part, std::size_t done, std::size_t size) {
         on.copy(part, static_cast<const char*>(from) + done, size);
+    });
+}
+
+void edge::transfer_to_ring(compute::queue& on,
+                            void* to,
+                            const void* from,
+                            std::size_t count,
+                            std::vector<compute::transfer>& transfers) const
+{
+    if (!d_pin) {
+        copy_to_ring(on, to, from, count);
+        return;
+    }
+    split_at_wrap(to, count, [&](const char* part, std::size_t done, std::size_t size) {
+        transfers.push_back({ static_cast<char*>(d_pin.get()) + (part - d_ring->base()),
+                              static_cast<const char*>(from) + done,
+                              size });
     });
 }
 

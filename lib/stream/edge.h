@@ -12,7 +12,8 @@ namespace gr::gpudsp::stream {
 /*!
  * One stock ring during one run, and its twin in the memory of the writer's GPU.
  *
- * A reader on that GPU reads the twin. If any reader is not, the writer also copies to the ring.
+ * There is a twin if a reader is on that GPU, and that reads it. If any reader is not, the writer
+ * also copies to the ring.
  */
 class edge
 {
@@ -38,6 +39,13 @@ public:
     //! `from` and `to` are as the scheduler gives them.
     void copy_from_ring(compute::queue& on, void* to, const void* from, std::size_t count) const;
     void copy_to_ring(compute::queue& on, void* to, const void* from, std::size_t count) const;
+
+    //! The same, but leaves to `transfers` what a kernel can do.
+    void transfer_to_ring(compute::queue& on,
+                          void* to,
+                          const void* from,
+                          std::size_t count,
+                          std::vector<compute::transfer>& transfers) const;
 
 private:
     void set_up();

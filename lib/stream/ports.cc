@@ -94,9 +94,6 @@ output_port::output_port(gr::block& owner, int index, compute::queue& on)
       d_edge(edge::of(d_ring))
 {
     on.select(); // as above
-    if (on.device().is_gpu() && !d_edge->has_twin_on(on.device())) {
-        d_staging = on.allocate(d_edge->bytes(), "a block's output");
-    }
 }
 
 void output_port::begin_call(void* items, std::size_t count)
@@ -105,6 +102,7 @@ void output_port::begin_call(void* items, std::size_t count)
     d_first = d_ring->nitems_written();
     d_offered = count;
     d_written = 0;
+    d_appended = false;
 }
 
 std::byte* output_port::start_of_call()
@@ -112,10 +110,33 @@ std::byte* output_port::start_of_call()
     if (d_edge->has_twin_on(d_queue.device())) {
         return d_edge->in_twin(d_first);
     }
-    return d_queue.device().is_gpu() ? d_staging.data() : d_host;
+    if (!d_queue.device().is_gpu()) {
+        return d_host;
+    }
+    if (d_staging.bytes() == 0) {
+        d_staging = d_queue.allocate(d_edge->bytes(), "a block's output");
+    }
+    return d_staging.data();
 }
 
 void* output_port::vacancy() { return start_of_call() + d_written * d_ring->get_sizeof_item(); }
+
+void output_port::append(compute::queue& on,
+                         const void* from,
+                         std::size_t items,
+                         std::vector<compute::transfer>& transfers)
+{
+    const std::size_t item_size = d_ring->get_sizeof_item();
+    if (!on.device().is_gpu() || d_edge->has_twin_on(on.device())) {
+        transfers.push_back({ vacancy(), from, items * item_size });
+    }
+    if (on.device().is_gpu() && d_edge->has_host_reader()) {
+        d_edge->transfer_to_ring(
+            on, d_host + d_written * item_size, from, items * item_size, transfers);
+    }
+    d_written += items;
+    d_appended = true;
+}
 
 void output_port::add_tag(const pmt::pmt_t& key, const pmt::pmt_t& value)
 {
@@ -128,7 +149,7 @@ void output_port::add_tag(const pmt::pmt_t& key, const pmt::pmt_t& value)
 
 void output_port::download()
 {
-    if (d_queue.device().is_gpu() && d_edge->has_host_reader()) {
+    if (d_queue.device().is_gpu() && d_edge->has_host_reader() && d_written > 0 && !d_appended) {
         d_edge->copy_to_ring(
             d_queue, d_host, start_of_call(), d_written * d_ring->get_sizeof_item());
     }

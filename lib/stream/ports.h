@@ -78,6 +78,14 @@ public:
     //! Where the next item goes.
     void* vacancy();
     void wrote(std::size_t items) { d_written += items; }
+    /*!
+     * In place of those two, for items that lie elsewhere: adds the copies that take them to every
+     * reader. The caller gives `transfers` to `on`, and waits for it.
+     */
+    void append(compute::queue& on,
+                const void* from,
+                std::size_t items,
+                std::vector<compute::transfer>& transfers);
 
     void add_tag(const gr::tag_t& tag) { d_ring->add_item_tag(tag); }
     //! Tags the next item.
@@ -104,6 +112,7 @@ private:
     std::uint64_t d_first = 0;
     std::size_t d_offered = 0;
     std::size_t d_written = 0;
+    bool d_appended = false;
 };
 
 } // namespace gr::gpudsp::stream

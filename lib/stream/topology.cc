@@ -6,6 +6,7 @@
 #include <gnuradio/block_detail.h>
 
 #include <algorithm>
+#include <unordered_set>
 
 namespace gr::gpudsp::stream {
 namespace {
@@ -60,8 +61,9 @@ bool is_cut(const gr::block& block, bool forked, bool short_of_end)
 std::vector<gr::block*> connected_blocks(gr::block& member)
 {
     std::vector<gr::block*> found{ &member };
+    std::unordered_set<const gr::block*> known{ &member };
     const auto add = [&](const gr::block_sptr& neighbour) {
-        if (std::find(found.begin(), found.end(), neighbour.get()) == found.end()) {
+        if (known.insert(neighbour.get()).second) {
             found.push_back(neighbour.get());
         }
     };

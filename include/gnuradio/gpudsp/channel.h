@@ -28,6 +28,7 @@ private:
 
 //! \brief One receiver of a channelizer. Frequencies and rates are in Hz.
 struct GPUDSP_API channel {
+    static constexpr int most = 4096; //!< in one channelizer
     static constexpr double default_attenuation = 100;
 
     //! The middle of the passband. It is absolute, and within half the input's rate of its centre.

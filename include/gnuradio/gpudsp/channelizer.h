@@ -35,7 +35,6 @@ class GPUDSP_API channelizer : virtual public gpudsp::block
 public:
     using sptr = std::shared_ptr<channelizer>;
 
-    static constexpr int most_channels = 4096;
     //! For `index` below.
     static constexpr int every_channel = -1;
     //! For `at` below: from the first output that is not yet computed.

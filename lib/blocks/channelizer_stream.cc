@@ -1,0 +1,333 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "blocks/channelizer_stream.h"
+
+#include "blocks/signatures.h"
+#include "samples/require.h"
+#include "stream/tags.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace gr::gpudsp {
+
+channelizer_stream::channelizer_stream(channelize::settings wanted,
+                                       double sample_rate,
+                                       std::optional<double> center_freq,
+                                       const std::string& device)
+    : block_base(device),
+      d_wanted(std::move(wanted)),
+      d_stated_rate(sample_rate),
+      d_control(d_wanted.channels, center_freq),
+      d_tracker(d_wanted.format,
+                [this](stream_description& tagged) {
+                    if (d_stated_rate > 0 && tagged.sample_rate > 0 &&
+                        std::abs(tagged.sample_rate / d_stated_rate - 1) > 1e-9 && !d_segment) {
+                        d_logger->warn(
+                            "sample_rate is {} Hz and the tags say {} Hz; going by sample_rate",
+                            d_stated_rate,
+                            tagged.sample_rate);
+                    }
+                    tagged.sample_rate = d_stated_rate > 0 ? d_stated_rate : tagged.sample_rate;
+                }),
+      d_out_of_band(d_wanted.channels.size())
+{
+    size_input_rings((where().is_gpu() ? 64 : 32) * mebibyte);
+    if (sample_rate > 0) {
+        make_plan(sample_rate);
+        d_control.require_channels_in_band();
+    }
+    size_output_rings();
+}
+
+void channelizer_stream::make_plan(double sample_rate)
+{
+    const auto sizes = std::make_shared<const channelize::plan>(d_wanted, sample_rate);
+    d_engine.reset();
+    auto engine = std::make_unique<channelize::engine>(sizes, where());
+    d_control.attach(sizes);
+    d_engine = std::move(engine);
+    std::atomic_store(&d_plan, sizes);
+    d_fastest = std::max_element(sizes->channels.begin(),
+                                 sizes->channels.end(),
+                                 [](const auto& a, const auto& b) { return a.kept < b.kept; }) -
+                sizes->channels.begin();
+    if (sizes->fft_size > 16 * sizes->hop) {
+        d_logger->warn("each FFT of {} takes in only {} new samples, which is slow; allow more "
+                       "latency or a larger fft_size, or shorten the filters",
+                       sizes->fft_size,
+                       sizes->hop);
+    }
+}
+
+void channelizer_stream::size_output_rings()
+{
+    // The scheduler offers every port the same space: half of the smallest ring, in items.
+    double fastest = 0;
+    double bytes_per_item = 0;
+    for (const channel& one : d_wanted.channels) {
+        fastest = std::max(fastest, one.rate);
+        bytes_per_item += one.real ? sizeof(float) : sizeof(gr_complex);
+    }
+    double items = 1 << 18;
+    if (d_wanted.latency > 0) {
+        items = 2 * d_wanted.latency * fastest;
+    } else if (d_engine) {
+        items =
+            2.0 *
+            static_cast<double>(
+                d_plan->channels[d_fastest].rate.outputs_before(d_engine->samples_in_round()) + 1);
+    }
+    items = std::min(items, 128 * mebibyte / bytes_per_item);
+    for (int port = 0; port < d_wanted.ports(); ++port) {
+        size_output_ring(static_cast<std::size_t>(items) * d_wanted.output_format(port).item_size(),
+                         port);
+    }
+}
+
+std::shared_ptr<const channelize::plan> channelizer_stream::plan() const
+{
+    auto sizes = std::atomic_load(&d_plan);
+    if (!sizes) {
+        fail("the input's rate is not known yet; give the channelizer sample_rate, or call "
+             "prepare()");
+    }
+    return sizes;
+}
+
+//! Takes on the input's rate and centre. Returns its description with any stated rate.
+stream_description channelizer_stream::follow(stream_description input)
+{
+    input.sample_rate = d_stated_rate > 0 ? d_stated_rate : input.sample_rate;
+    if (!d_engine || d_plan->sample_rate != input.sample_rate) {
+        make_plan(input.sample_rate);
+    }
+    d_control.note_tagged_center(input.frequencies.empty() ? 0 : input.frequencies[0]);
+    // Later, a radio that is tuned away must not end the run.
+    if (!d_has_run) {
+        d_control.require_channels_in_band();
+    }
+    return input;
+}
+
+std::vector<stream_description> channelizer_stream::prepare_for(const stream_description& input)
+{
+    if (running()) {
+        fail("the channelizer is running; call prepare() before starting the flowgraph");
+    }
+    queue().select();
+    d_control.advance_to(0);
+    const stream_description followed = follow(input);
+    d_engine->restart(std::nullopt);
+    begin_outputs(followed);
+    size_output_rings();
+    std::vector<stream_description> described;
+    for (channelizer_tags& port : d_tags) {
+        described.push_back(port.describe(0));
+    }
+    return described;
+}
+
+void channelizer_stream::begin_outputs(const stream_description& input)
+{
+    d_tags.clear();
+    for (int port = 0; port < d_wanted.ports(); ++port) {
+        d_tags.emplace_back(d_wanted.output_format(port),
+                            d_plan->channels[port].rate,
+                            input,
+                            running() ? output(port).position() : 0);
+    }
+    d_lower_sideband = input.lower_sideband;
+    for (const channelize::channel_state& state : d_control.states()) {
+        tune(state, 0);
+    }
+}
+
+void channelizer_stream::tune(const channelize::channel_state& state, std::int64_t output)
+{
+    const bool outside =
+        !channelize::is_in_band(state.frequency, state.center, d_plan->sample_rate);
+    if (outside && !d_out_of_band[state.index]) {
+        d_logger->warn("channel {} at {} Hz is outside the band around {} Hz, and is silent until "
+                       "that changes",
+                       state.index,
+                       state.frequency,
+                       state.center);
+    }
+    d_out_of_band[state.index] = outside;
+
+    const double sense = d_lower_sideband ? -1 : 1;
+    d_engine->tune(state.index,
+                   output,
+                   { outside ? 0 : sense * (state.frequency - state.center),
+                     state.filter,
+                     state.muted || outside });
+    const bool in_vector = d_wanted.vector_output;
+    d_tags[in_vector ? 0 : state.index].retune(output,
+                                               in_vector ? state.index : 0,
+                                               state.frequency -
+                                                   sense * d_plan->channels[state.index].offset,
+                                               state.filter->delay());
+}
+
+void channelizer_stream::started()
+{
+    if (d_open) {
+        d_logger->warn("restarting the flowgraph dropped the input that was held back");
+    }
+    if (d_stated_rate == 0) {
+        warn_of_stock_resampler();
+    }
+    d_tracker.restart();
+    d_segment.reset();
+    d_open = d_flushing = false;
+    d_late_changes = 0;
+}
+
+void channelizer_stream::stopped()
+{
+    if (d_late_changes > 1) {
+        d_logger->warn("{} timed changes came late in all", d_late_changes);
+    }
+}
+
+void channelizer_stream::open_segment()
+{
+    d_first_input = static_cast<std::int64_t>(input().position());
+    const std::shared_ptr<const channelize::plan> plan_before = d_plan;
+    d_control.advance_to(d_first_input + 1);
+    const stream_description next = follow(d_tracker.description());
+
+    std::optional<std::int64_t> elapsed;
+    if (d_segment && d_plan == plan_before) {
+        elapsed = d_engine->samples_received();
+        if (next.start_time && d_segment->start_time) {
+            const timestamp expected = d_segment->start_time->advanced(*elapsed, next.sample_rate);
+            const std::int64_t lost =
+                std::llround(next.start_time->seconds_since(expected) * next.sample_rate);
+            if (lost != 0) {
+                d_logger->warn(
+                    "rx_time jumps by {} samples at item {}; the channels have a gap there",
+                    lost,
+                    d_first_input);
+            }
+            *elapsed += lost;
+        }
+    }
+    d_engine->restart(elapsed);
+    begin_outputs(next);
+    d_segment = next;
+    d_emitted = 0;
+    d_has_run = d_open = true;
+}
+
+void channelizer_stream::take_input()
+{
+    stream::input_port& in = input();
+    // Half a ring at most, so that the writer fills the other half meanwhile.
+    std::size_t allowance = (in.capacity() + 1) / 2;
+    bool segment_ends = false;
+    while (in.available() > 0) {
+        segment_ends = d_tracker.starts_segment(in) && d_open;
+        if (segment_ends) {
+            break;
+        }
+        if (!d_open) {
+            open_segment();
+        }
+        const channelize::engine::room room = d_engine->vacancy();
+        const std::size_t count =
+            std::min({ stream::description_tracker::run_length(in), room.samples, allowance });
+        if (count == 0) {
+            break;
+        }
+        for (const gr::tag_t& tag : in.tags(in.position(), count)) {
+            for (std::size_t port = 0; port < d_tags.size() && !stream::describes_stream(tag);
+                 ++port) {
+                d_tags[port].carry(tag, static_cast<std::int64_t>(tag.offset) - d_first_input);
+            }
+        }
+        in.read_into(room.start, count);
+        d_engine->received(count);
+        allowance -= count;
+    }
+    if (segment_ends || (d_open && in.drained())) {
+        d_flushing = true;
+        d_engine->end();
+    }
+}
+
+std::int64_t channelizer_stream::outputs_computed(std::size_t channel) const
+{
+    return d_plan->channels[channel].rate.outputs_before(d_engine->samples_done());
+}
+
+void channelizer_stream::compute_round()
+{
+    for (const channelize::channel_state& state :
+         d_control.advance_to(d_first_input + d_engine->next_round_end())) {
+        const std::int64_t wanted = d_plan->channels[state.index].rate.outputs_before(
+            std::max<std::int64_t>(state.at - d_first_input, 0));
+        const std::int64_t earliest = outputs_computed(state.index);
+        if (state.at != channelize::request::at_once &&
+            (wanted < earliest || state.at < d_first_input) && d_late_changes++ == 0) {
+            d_logger->warn("the change of channel {} at item {} came after its output was "
+                           "computed, and applies from item {}; ask earlier",
+                           state.index,
+                           state.at,
+                           d_first_input + d_engine->samples_done());
+        }
+        tune(state, std::max(wanted, earliest));
+    }
+    d_engine->compute();
+}
+
+void channelizer_stream::emit()
+{
+    // Ports advance together in time, or a block that joins two of them could wait for ever.
+    const std::int64_t end = std::min(outputs_computed(d_fastest),
+                                      d_emitted + static_cast<std::int64_t>(output().space()));
+    const bool last_round = d_flushing && !d_engine->can_compute();
+    std::vector<compute::transfer> transfers;
+    for (int port = 0; port < d_wanted.ports(); ++port) {
+        const channelize::ratio pace{ d_plan->channels[port].kept,
+                                      d_plan->channels[d_fastest].kept };
+        const std::int64_t first = std::min(pace.outputs_before(d_emitted), outputs_computed(port));
+        const std::int64_t port_end = std::min(pace.outputs_before(end), outputs_computed(port));
+        output(port).append(
+            d_engine->queue(), d_engine->result(port, first), port_end - first, transfers);
+        d_tags[port].add_to(
+            output(port), port_end, last_round && port_end == outputs_computed(port));
+    }
+    d_engine->queue().copy_all(transfers);
+    d_emitted = end;
+    if (last_round && end == outputs_computed(d_fastest)) {
+        d_open = d_flushing = false;
+    }
+}
+
+bool channelizer_stream::has_pending_work() const
+{
+    return d_open &&
+           (d_flushing || d_emitted < outputs_computed(d_fastest) || d_engine->can_compute());
+}
+
+bool channelizer_stream::process()
+{
+    const bool working = has_pending_work();
+    if (working) {
+        if (d_emitted == outputs_computed(d_fastest) && d_engine->can_compute()) {
+            compute_round();
+        }
+        emit();
+    }
+    if (!d_flushing) {
+        take_input();
+    }
+    if (working) {
+        release_input();
+        d_engine->wait();
+    }
+    return !d_open && input().drained();
+}
+
+} // namespace gr::gpudsp

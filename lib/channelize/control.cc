@@ -1,0 +1,222 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "channelize/control.h"
+
+#include "samples/require.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace gr::gpudsp::channelize {
+namespace {
+
+void amend(channel& one, const request& asked)
+{
+    one.frequency = asked.frequency.value_or(one.frequency);
+    one.muted = asked.muted.value_or(one.muted);
+    if (asked.design) {
+        one.bandwidth = asked.design->bandwidth;
+        one.transition = asked.design->transition;
+        one.attenuation = asked.design->attenuation;
+    }
+    if (asked.design || asked.taps) {
+        one.taps = asked.taps;
+    }
+}
+
+void require_in_band(std::size_t index, double frequency, double center, double sample_rate)
+{
+    require(
+        is_in_band(frequency, center, sample_rate),
+        "channel {}: the frequency {} Hz is outside the input's band, {} to {} Hz; frequencies are "
+        "absolute, so tune within it or correct the centre frequency",
+        index,
+        frequency,
+        center - sample_rate / 2,
+        center + sample_rate / 2);
+}
+
+void require_finite_center(std::optional<double> center)
+{
+    require(std::isfinite(center.value_or(0)),
+            "center_freq is {}; it must be a finite number of Hz",
+            center.value_or(0));
+}
+
+} // namespace
+
+void control::state::apply(const change& one)
+{
+    if (one.asked.center) {
+        center = one.asked.center;
+        return;
+    }
+    amend(channels[one.asked.index], one.asked);
+    if (one.filter) {
+        filters[one.asked.index] = one.filter;
+    }
+}
+
+channel_state control::state::of(std::size_t index, std::int64_t at) const
+{
+    return { index,
+             at,
+             channels[index].frequency,
+             center.value_or(0),
+             filters[index],
+             channels[index].muted };
+}
+
+control::control(std::vector<channel> channels, std::optional<double> center)
+    : d_first(std::move(channels)),
+      d_follows_tags(!center),
+      d_now{ d_first, std::vector<shared_filter>(d_first.size()), center }
+{
+    require_finite_center(center);
+}
+
+void control::require_index(int index) const
+{
+    require(index >= 0 && static_cast<std::size_t>(index) < d_first.size(),
+            "there is no channel {}; they are numbered 0 to {}",
+            index,
+            d_first.size() - 1);
+}
+
+void control::submit(const std::vector<request>& requests)
+{
+    const std::lock_guard planning(d_planning);
+    std::vector<change> changes;
+    for (const request& asked : requests) {
+        require(asked.at >= request::at_once,
+                "at is {}; it must be an input item's number, or -1 for at once",
+                asked.at);
+        if (asked.center) {
+            require_finite_center(asked.center);
+            changes.push_back({ asked, nullptr });
+            continue;
+        }
+        const bool all = asked.index == request::every_channel;
+        require_index(all ? 0 : asked.index);
+        const int end = all ? static_cast<int>(d_first.size()) : asked.index + 1;
+        for (int index = all ? 0 : asked.index; index < end; ++index) {
+            channel wanted = d_first[index];
+            amend(wanted, asked);
+            validate(wanted, index);
+            changes.push_back({ asked,
+                                d_plan && (asked.design || asked.taps)
+                                    ? d_plan->filter_for(index, wanted)
+                                    : nullptr });
+            changes.back().asked.index = index;
+        }
+    }
+
+    const std::lock_guard lock(d_mutex);
+    // A change of centre that waits for its sample may come before or after one that is made at
+    // once.
+    std::vector<std::pair<std::int64_t, double>> centers;
+    for (const auto& [at, one] : d_waiting) {
+        if (one.asked.center) {
+            centers.emplace_back(at, *one.asked.center);
+        }
+    }
+    std::optional<double> with_these;
+    for (const change& one : changes) {
+        with_these = one.asked.center ? one.asked.center : with_these;
+        std::optional<double> center = d_now.center;
+        for (const auto& [at, value] : centers) {
+            center = at <= one.asked.at ? value : center;
+        }
+        center = with_these ? with_these : center;
+        if (d_plan && center && one.asked.frequency) {
+            require_in_band(one.asked.index, *one.asked.frequency, *center, d_plan->sample_rate);
+        }
+    }
+    for (change& one : changes) {
+        d_waiting.emplace(one.asked.at, std::move(one));
+    }
+}
+
+void control::attach(const std::shared_ptr<const plan>& sizes)
+{
+    const std::scoped_lock locks(d_planning, d_mutex);
+    std::vector<shared_filter> filters;
+    for (std::size_t index = 0; index < d_first.size(); ++index) {
+        filters.push_back(sizes->filter_for(index, d_now.channels[index]));
+    }
+    for (auto& [at, one] : d_waiting) {
+        if (one.asked.design || one.asked.taps) {
+            channel wanted = d_first[one.asked.index];
+            amend(wanted, one.asked);
+            one.filter = sizes->filter_for(one.asked.index, wanted);
+        }
+    }
+    d_now.filters = std::move(filters);
+    d_plan = sizes;
+}
+
+void control::note_tagged_center(double center)
+{
+    const std::lock_guard lock(d_mutex);
+    if (d_follows_tags && d_tagged_center != center) {
+        d_now.center = d_tagged_center = center;
+    }
+}
+
+void control::require_channels_in_band() const
+{
+    const std::lock_guard lock(d_mutex);
+    const state next = upcoming();
+    for (std::size_t index = 0; d_plan && next.center && index < next.channels.size(); ++index) {
+        require_in_band(index, next.channels[index].frequency, *next.center, d_plan->sample_rate);
+    }
+}
+
+std::vector<channel_state> control::advance_to(std::int64_t end)
+{
+    const std::lock_guard lock(d_mutex);
+    std::vector<channel_state> reached;
+    for (auto due = d_waiting.begin(); due != d_waiting.end() && due->first < end;
+         due = d_waiting.erase(due)) {
+        const request& asked = due->second.asked;
+        d_now.apply(due->second);
+        const std::size_t last = asked.center ? d_first.size() - 1 : asked.index;
+        for (std::size_t index = asked.center ? 0 : last; index <= last; ++index) {
+            reached.push_back(d_now.of(index, asked.at));
+        }
+    }
+    return reached;
+}
+
+std::vector<channel_state> control::states() const
+{
+    const std::lock_guard lock(d_mutex);
+    std::vector<channel_state> all;
+    for (std::size_t index = 0; index < d_first.size(); ++index) {
+        all.push_back(d_now.of(index, request::at_once));
+    }
+    return all;
+}
+
+control::state control::upcoming() const
+{
+    state next = d_now;
+    std::for_each(d_waiting.begin(),
+                  d_waiting.upper_bound(request::at_once),
+                  [&](const auto& entry) { next.apply(entry.second); });
+    return next;
+}
+
+std::vector<channel> control::channels() const
+{
+    const std::lock_guard lock(d_mutex);
+    return upcoming().channels;
+}
+
+shared_filter control::filter_of(int index) const
+{
+    require_index(index);
+    const std::lock_guard lock(d_mutex);
+    return upcoming().filters[index];
+}
+
+} // namespace gr::gpudsp::channelize

@@ -1,0 +1,253 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "channelize/plan.h"
+
+#include "compute/arithmetic.h"
+#include "samples/decode.h"
+#include "samples/require.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace gr::gpudsp::channelize {
+namespace {
+
+constexpr double most_interpolation = 16;
+// With a short filter, a longer FFT is still quicker, until it makes a listener wait.
+constexpr std::int64_t efficient_fft = 1 << 15;
+constexpr double longest_idle_hop = 0.05;
+
+} // namespace
+
+plan::plan(const settings& wanted, double input_rate)
+    : format(wanted.format),
+      sample_rate(input_rate),
+      vector_output(wanted.vector_output),
+      latency(wanted.latency),
+      channels(wanted.channels.size())
+{
+    require(std::isfinite(sample_rate) && sample_rate > 0,
+            "sample_rate is {}, and the tags give none; give the input's rate in Hz",
+            sample_rate);
+    const std::int64_t quantum = choose_ratios(wanted);
+    choose_sizes(wanted.fft_size, quantum, choose_delays(wanted));
+    for (std::size_t index = 0; index < channels.size(); ++index) {
+        const channel& asked = wanted.channels[index];
+        channel_plan& one = channels[index];
+        one.real = asked.real;
+        one.offset = offset_of(asked);
+        one.gain = (asked.analytic && !format.is_complex ? 2 : 1) /
+                   (samples::full_scale(format.encoding) * static_cast<double>(fft_size));
+        one.inverse_size = static_cast<int>(one.rate.outputs_before(fft_size));
+        one.kept = static_cast<int>(one.rate.outputs_before(hop));
+        d_first_filters.push_back(filter_for(index, asked));
+    }
+}
+
+//! Returns the number of which the FFT's size and the hop must be multiples.
+std::int64_t plan::choose_ratios(const settings& wanted)
+{
+    std::int64_t quantum = 1;
+    for (std::size_t index = 0; index < channels.size(); ++index) {
+        const double rate = wanted.channels[index].rate;
+        require(rate <= most_interpolation * sample_rate,
+                "channel {}: rate is {}; it must be at most {} times the input's, {} Hz",
+                index,
+                rate,
+                most_interpolation,
+                sample_rate);
+        const std::optional<ratio> found = exact_ratio(rate, sample_rate, largest_fft / 2);
+        const auto refuse = [&](const std::string& partner) {
+            const double divisor = std::clamp(std::round(sample_rate / rate / quantum),
+                                              1.0,
+                                              std::floor(largest_fft / 2.0 / quantum)) *
+                                   quantum;
+            return std::invalid_argument(fmt::format(
+                "channel {}: the rate {} Hz shares no FFT size up to {} with {}; use a simpler "
+                "fraction of the input's rate, such as {:.12g} Hz",
+                index,
+                rate,
+                largest_fft,
+                partner,
+                sample_rate / divisor));
+        };
+        if (!found) {
+            throw refuse(fmt::format("the input's rate, {} Hz", sample_rate));
+        }
+        if (std::lcm(quantum, found->down) > largest_fft / 2) {
+            const auto coarsest = std::max_element(
+                channels.begin(), channels.end(), [&](const auto& a, const auto& b) {
+                    return std::lcm(a.rate.down, found->down) < std::lcm(b.rate.down, found->down);
+                });
+            throw refuse(fmt::format("the rates before it, such as channel {}'s {} Hz",
+                                     coarsest - channels.begin(),
+                                     coarsest->rate.of(sample_rate)));
+        }
+        require(
+            wanted.fft_size % found->down == 0,
+            "fft_size is {}, but channel {}'s rate {} Hz is {}/{} of the input's; make fft_size a "
+            "multiple of {}, or 0 to choose it",
+            wanted.fft_size,
+            index,
+            rate,
+            found->up,
+            found->down,
+            found->down);
+        channels[index].rate = *found;
+        quantum = std::lcm(quantum, found->down);
+    }
+    // Real samples are transformed in pairs, where the size allows.
+    return !format.is_complex && wanted.fft_size % 2 == 0 ? std::lcm(quantum, 2) : quantum;
+}
+
+//! Returns how many samples before an output the filters reach.
+std::int64_t plan::choose_delays(const settings& wanted)
+{
+    const auto reserved = static_cast<double>(std::max<std::int64_t>(wanted.max_taps - 1, 0));
+    double history = reserved;
+    std::optional<double> given_delay;
+    double longest_delay = 0;
+    for (std::size_t index = 0; index < channels.size(); ++index) {
+        const channel& asked = wanted.channels[index];
+        channel_plan& one = channels[index];
+        if (asked.taps) {
+            d_first_filters.push_back(given_filter(index, *asked.taps));
+            one.delay = d_first_filters.back()->delay();
+            given_delay = given_delay.value_or(one.delay);
+            history = std::max(history, static_cast<double>(asked.taps->values().size() - 1));
+            continue;
+        }
+        // A delay of whole outputs keeps them on the grid of the input's times.
+        const double length = std::max(reserved, design_for(index, asked, longest_filter).length());
+        one.delay = one.rate.samples_in(
+            static_cast<std::int64_t>(std::ceil(length / 2 / one.rate.samples_in(1))));
+        longest_delay = std::max(longest_delay, one.delay);
+        history = std::max(history, 2 * one.delay);
+    }
+    if (vector_output) {
+        for (channel_plan& one : channels) {
+            one.delay = given_delay.value_or(longest_delay);
+        }
+    }
+    return static_cast<std::int64_t>(std::ceil(history));
+}
+
+void plan::choose_sizes(std::int64_t asked_size, std::int64_t quantum, std::int64_t history)
+{
+    // Half of the latency is spent waiting for a frame to fill, and half is left for the work.
+    std::int64_t longest_hop = largest_fft;
+    if (latency > 0 && latency * sample_rate / 2 < largest_fft) {
+        longest_hop = static_cast<std::int64_t>(latency * sample_rate / 2) / quantum * quantum;
+        require(longest_hop > 0,
+                "latency is {} s, but these rates step by {} input samples; allow {:.3g} s, or use "
+                "rates "
+                "that are simpler fractions of the input's",
+                latency,
+                quantum,
+                2.02 * static_cast<double>(quantum) / sample_rate);
+    }
+    const std::int64_t least_overlap = compute::round_up(history, quantum);
+    fft_size = asked_size;
+    if (asked_size == 0) {
+        const auto idle_hop = static_cast<std::int64_t>(
+            std::min<double>(sample_rate * longest_idle_hop / 2, efficient_fft));
+        const std::int64_t good_hop =
+            std::clamp(std::max(3 * least_overlap, idle_hop), quantum, longest_hop);
+        for (fft_size = quantum;
+             fft_size < least_overlap + good_hop && 2 * fft_size <= largest_fft;) {
+            fft_size *= 2;
+        }
+    }
+    require(
+        fft_size > least_overlap,
+        "fft_size is {}, but the filters need an overlap of {}; make fft_size larger, best 4 times "
+        "that, or 0 to choose it",
+        fft_size,
+        least_overlap);
+    hop = std::min(fft_size - least_overlap, longest_hop);
+    overlap = fft_size - hop;
+}
+
+design plan::design_for(std::size_t index, const channel& wanted, double longest) const
+{
+    const double band = std::min(wanted.rate, sample_rate);
+    const double bandwidth = wanted.bandwidth > 0
+                                 ? wanted.bandwidth
+                                 : 0.8 * std::min(wanted.real ? wanted.rate / 2 : band, band);
+    require(bandwidth <= sample_rate,
+            "channel {}: bandwidth is {}; it must be at most the input's rate, {} Hz",
+            index,
+            bandwidth,
+            sample_rate);
+
+    // The stop band begins where aliases would, unless that leaves next to no room.
+    double room = (band - bandwidth) / 2;
+    if (const double offset = std::abs(offset_of(wanted)); wanted.real && offset > 0) {
+        room = std::min(offset, wanted.rate / 2 - offset) - bandwidth / 2;
+    }
+    const double narrowest = design{ 0, 1, wanted.attenuation }.length() / longest * sample_rate;
+    double transition = wanted.transition;
+    if (transition == 0) {
+        transition = std::max(std::clamp(room, bandwidth / 20, bandwidth / 4),
+                              std::min(narrowest, wanted.rate / 2));
+    }
+    require(transition >= narrowest * (1 - 1e-12),
+            "channel {}: a transition of {:.6g} Hz at {} dB needs {:.0f} taps, and there is room "
+            "for {:.0f}; "
+            "make the transition {:.3g} Hz or more{}",
+            index,
+            transition,
+            wanted.attenuation,
+            std::ceil(design{ 0, transition / sample_rate, wanted.attenuation }.length()),
+            longest,
+            narrowest * 1.01,
+            longest < longest_filter
+                ? ", or make the block with a larger max_taps and designed filters"
+                : "");
+    return { bandwidth / sample_rate, transition / sample_rate, wanted.attenuation };
+}
+
+shared_filter plan::given_filter(std::size_t index, const filter_taps& taps) const
+{
+    try {
+        return d_bank.given(taps, channels[index].rate.up);
+    } catch (const std::invalid_argument& problem) {
+        throw std::invalid_argument(fmt::format("channel {}: {}", index, problem.what()));
+    }
+}
+
+shared_filter plan::filter_for(std::size_t index, const channel& wanted) const
+{
+    const channel_plan& one = channels[index];
+    if (!wanted.taps) {
+        const double longest = 2 * std::min(one.delay, static_cast<double>(overlap) - one.delay);
+        return d_bank.designed(design_for(index, wanted, std::min<double>(longest, longest_filter)),
+                               one.delay,
+                               one.rate.up);
+    }
+    const std::size_t count = wanted.taps->values().size();
+    require(static_cast<std::int64_t>(count) <= overlap + 1,
+            "channel {}: there are {} taps, and room for {}; make the block with max_taps={}",
+            index,
+            count,
+            overlap + 1,
+            count);
+    shared_filter given = given_filter(index, *wanted.taps);
+    require(
+        !vector_output || given->delay() == one.delay,
+        "channel {}: its taps delay it by {} samples, and the vector output has one delay, {}; pad "
+        "the taps with zeros to match, or turn vector_output off",
+        index,
+        given->delay(),
+        one.delay);
+    require(given->response().points(fft_size) <= 4 * largest_fft,
+            "channel {}: the stop band of its taps is too poor for a rate of {}/{} of the input's; "
+            "give better "
+            "taps, or a rate that divides the input's",
+            index,
+            one.rate.up,
+            one.rate.down);
+    return given;
+}
+
+} // namespace gr::gpudsp::channelize
