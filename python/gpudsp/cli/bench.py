@@ -4,14 +4,13 @@
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
-from gnuradio import gpudsp
-
+from .. import bench
 from . import options
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    cases = ", ".join(gpudsp.gpudsp_python._bench_cases())
-    parser.add_argument("cases", nargs="*", metavar="CASE", help=f"{cases} (default: all)")
+    cases = f"{', '.join(bench.case_names())} (default: all but {', '.join(bench.ONLY_WHEN_NAMED)})"
+    parser.add_argument("cases", nargs="*", metavar="CASE", help=cases)
     parser.add_argument("--json", action="store_true", help="print every figure as JSON")
     options.add_device(parser)
 
@@ -19,24 +18,24 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> None:
     import json
 
-    known = gpudsp.gpudsp_python._bench_cases()
+    known = bench.case_names()
     for case in args.cases:
         if case not in known:
             raise ValueError(f"case '{case}' is unknown; use {', '.join(known)}")
-    results = {
-        case: json.loads(gpudsp.gpudsp_python._run_bench(case, args.device))
-        for case in dict.fromkeys(args.cases or known)
-    }
+    cases = args.cases or [case for case in known if case not in bench.ONLY_WHEN_NAMED]
+    results = {case: bench.run(case, args.device) for case in dict.fromkeys(cases)}
     print(json.dumps(results, indent=2) if args.json else _table(results))
 
 
 def _table(results: dict[str, dict[str, Any]]) -> str:
-    row = "{:<14}{:>10}{:>10}{:>7}  {}".format
+    row = "{:<22}{:>10}{:>10}{:>8}  {}".format
     lines = [row("case", "rate", "baseline", "ratio", "unit")]
     for case, result in results.items():
         rate, baseline = result["rate"], result["baseline"]
         ratio = f"{rate / baseline:.2f}"
         lines.append(row(case, _prefixed(rate), _prefixed(baseline), ratio, result["unit"]))
+        if "summary" in result:
+            lines.append(f"  {result['summary']}")
     return "\n".join(lines)
 
 

@@ -1,0 +1,41 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""The job that the channelizer's benchmarks share: 64 sharp channels from real int16."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from gnuradio import gpudsp
+from numpy.typing import NDArray
+
+SAMPLE_RATE = 61.44e6
+CHANNELS = 64
+TAPS = 262145
+DECIMATION = 512
+FULL_SCALE = 32768
+UNIT = "input samples/s"
+
+
+def kaiser_taps(count: int = TAPS) -> NDArray[np.float64]:
+    """A low-pass filter of unit gain, cut off at half the output rate."""
+    taps = np.kaiser(count, 11) * np.sinc((np.arange(count) - (count - 1) / 2) / DECIMATION)
+    return taps / taps.sum()
+
+
+def scattered_frequencies(sample_rate: float, count: int = CHANNELS) -> list[float]:
+    return list(np.random.default_rng(1).uniform(0.01, 0.49, count) * sample_rate)
+
+
+def make_channelizer(
+    frequencies: Sequence[float], taps: NDArray[np.float64], sample_rate: float, **settings: Any
+) -> Any:
+    like = gpudsp.channel(rate=sample_rate / DECIMATION, taps=gpudsp.filter_taps(taps))
+    channels = gpudsp.channel_list(frequencies, like=like)
+    return gpudsp.channelizer(
+        gpudsp.stream_format("rs16"), channels, sample_rate=sample_rate, **settings
+    )
+
+
+def raise_if_failed(block: Any) -> None:
+    if message := block.error():
+        raise RuntimeError(message)
