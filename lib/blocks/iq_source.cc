@@ -46,6 +46,15 @@ public:
         if (!d_changes.empty()) {
             d_changes.insert(d_changes.begin(), 0);
         }
+        const std::vector<formats::annotation>& notes = header().annotations;
+        const std::int64_t tagged =
+            static_cast<std::int64_t>(d_changes.size()) +
+            std::count_if(notes.begin(), notes.end(), [&](const formats::annotation& note) {
+                return note.first >= start && note.first < start + lap;
+            });
+        if (tagged > 0) {
+            expect_tags_every(lap / tagged + 1);
+        }
     }
 
     stream_format output_format() const override { return layout(); }

@@ -10,36 +10,61 @@
 namespace gr::gpudsp::formats {
 namespace {
 
-std::string bytes_at(const input_file& file, std::int64_t offset, std::size_t count)
+byte_reader bytes_of(const input_file& file)
 {
-    std::string bytes(std::clamp<std::int64_t>(file.size() - offset, 0, count), '\0');
-    file.read(offset, bytes.size(), bytes.data());
-    return bytes;
+    return [&file](std::int64_t offset, std::size_t count) {
+        std::string bytes(std::clamp<std::int64_t>(file.size() - offset, 0, count), '\0');
+        file.read(offset, bytes.size(), bytes.data());
+        return bytes;
+    };
 }
 
-//! Whether whole chunks, and nothing else, lie between `offset` and the end.
-bool only_chunks_from(const input_file& file, std::int64_t offset)
+struct later_chunks {
+    std::vector<wav_chunk> data;
+    std::int64_t end;
+};
+
+//! The chunks that follow `offset`. Only a last data chunk may be cut short.
+later_chunks chunks_from(const input_file& file, std::int64_t offset)
 {
-    while (offset < file.size()) {
-        const std::string head = bytes_at(file, offset, 9);
-        if (!starts_wav_chunk(head)) {
-            return head == std::string(1, '\0');
+    later_chunks found{ {}, offset };
+    while (const std::optional<wav_chunk> chunk = wav_chunk_at(bytes_of(file), found.end)) {
+        if (chunk->name == "data") {
+            found.data.push_back(*chunk);
+        } else if (chunk->end() > file.size()) {
+            break;
         }
-        offset += head[0] == 0 ? 9 : 8;
-        if (offset > file.size()) {
-            return false;
-        }
-        std::uint32_t size = 0;
-        file.read(offset - 4, sizeof size, &size);
-        offset += size;
+        found.end = chunk->end();
     }
-    return offset == file.size();
+    return found;
+}
+
+//! KiwiSDR writes a data chunk for each block. Makes the last one `wav`'s own.
+void join_data_chunks(const std::vector<wav_chunk>& chunks, wav_header& wav)
+{
+    const auto frame_size = static_cast<std::int64_t>(wav.header.coding.frame_size());
+    for (const wav_chunk& chunk : chunks) {
+        if (wav.data_bytes % frame_size != 0) {
+            fail("{} splits a sample between two data chunks; the file is damaged",
+                 wav.header.name);
+        }
+        capture next = wav.header.captures.back();
+        next.counted = next.first += wav.data_bytes / frame_size;
+        next.byte_offset = chunk.offset;
+        next.time.reset();
+        wav.header.captures.push_back(next);
+        wav.data_bytes = chunk.size;
+    }
 }
 
 std::int64_t end_of_wav_samples(const input_file& file, wav_header& wav)
 {
+    const later_chunks later =
+        chunks_from(file, wav.data_offset() + std::min(wav.data_bytes, file.size()));
+    join_data_chunks(later.data, wav);
     const std::int64_t present = file.size() - wav.data_offset();
-    if (wav.data_bytes <= present && only_chunks_from(file, wav.data_offset() + wav.data_bytes)) {
+    const bool only_padding_left = later.end + later.end % 2 >= file.size();
+    if (wav.data_bytes <= present && only_padding_left) {
         return wav.data_offset() + wav.data_bytes;
     }
     const bool wrapped = wav.data_bytes == present % (std::int64_t{ 1 } << 32);
@@ -70,10 +95,7 @@ iq_file iq_file::open(const std::string& path, const iq_options& options)
     }
     input_file file = path == "-" ? input_file::standard_input() : input_file(path);
     if (looks_like_wav(file.head(wav_signature_size))) {
-        std::optional<wav_header> wav =
-            read_wav_header(file.path(), [&](std::int64_t offset, std::size_t count) {
-                return bytes_at(file, offset, count);
-            });
+        std::optional<wav_header> wav = read_wav_header(file.path(), bytes_of(file));
         if (!wav) {
             fail("{} ends before its WAV data chunk; it is cut short or damaged", file.path());
         }

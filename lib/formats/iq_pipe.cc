@@ -11,6 +11,13 @@ namespace {
 constexpr std::size_t bytes_per_read = std::size_t{ 1 } << 20;
 constexpr std::size_t largest_header = std::size_t{ 16 } << 20;
 
+byte_reader bytes_of(const std::string& bytes)
+{
+    return [&bytes](std::size_t offset, std::size_t count) {
+        return bytes.substr(std::min(offset, bytes.size()), count);
+    };
+}
+
 } // namespace
 
 iq_pipe::iq_pipe(const std::string& path, iq_options options)
@@ -50,10 +57,7 @@ bool iq_pipe::read_header()
 
 bool iq_pipe::read_wav()
 {
-    const std::optional<wav_header> wav =
-        read_wav_header(name(), [&](std::size_t offset, std::size_t count) {
-            return d_unread.substr(std::min(offset, d_unread.size()), count);
-        });
+    const std::optional<wav_header> wav = read_wav_header(name(), bytes_of(d_unread));
     if (!wav) {
         if (d_pipe.ended() || d_unread.size() > largest_header) {
             fail("{} has no WAV data chunk in its first {} bytes; it is cut short or damaged",
@@ -123,7 +127,17 @@ void iq_pipe::finish()
     }
     d_unread.erase(0, partial);
     receive(bytes_per_read);
-    if (d_unread.size() > 1 && !starts_wav_chunk(d_unread)) {
+    std::int64_t end = 0;
+    while (const std::optional<wav_chunk> chunk = wav_chunk_at(bytes_of(d_unread), end)) {
+        if (chunk->name == "data" || chunk->name == "kiwi") {
+            fail("{} is a WAV of several data chunks; save it, and name the file", name());
+        }
+        if (chunk->size > static_cast<std::int64_t>(largest_header)) {
+            break; // samples that happen to spell a name
+        }
+        end = chunk->end();
+    }
+    if (end + 1 < static_cast<std::int64_t>(d_unread.size())) {
         d_header.warnings.push_back(d_sized_wav->excess_warning());
     }
 }

@@ -10,7 +10,7 @@
 namespace gr::gpudsp::formats {
 namespace {
 
-constexpr std::size_t chunk_head_size = 8;
+constexpr int chunk_head_size = 8;
 //! All that is needed of any chunk lies in so many bytes.
 constexpr std::size_t longest_body = 40;
 constexpr std::uint32_t length_in_ds64 = 0xFFFFFFFF;
@@ -133,9 +133,15 @@ bool looks_like_wav(const std::string& first_bytes)
     return first_bytes.size() >= wav_signature_size && may_be_wav(first_bytes);
 }
 
-bool starts_wav_chunk(const std::string& bytes)
+std::optional<wav_chunk> wav_chunk_at(const byte_reader& read, std::int64_t offset)
 {
-    return is_chunk_name(bytes) || (bytes.size() > 4 && bytes[0] == 0 && is_chunk_name(&bytes[1]));
+    // Some writers leave the padding out, so it is known by its value.
+    offset += read(offset, 1) == std::string(1, '\0') ? 1 : 0;
+    const std::string head = read(offset, chunk_head_size);
+    if (head.size() < chunk_head_size || !is_chunk_name(head)) {
+        return std::nullopt;
+    }
+    return wav_chunk{ head.substr(0, 4), offset + chunk_head_size, field<std::uint32_t>(head, 4) };
 }
 
 std::optional<wav_header> read_wav_header(const std::string& name, const byte_reader& read)
@@ -149,28 +155,26 @@ std::optional<wav_header> read_wav_header(const std::string& name, const byte_re
     bool has_format = false;
     std::optional<std::int64_t> long_length;
     for (std::int64_t offset = wav_signature_size;;) {
-        const std::string head = read(offset, chunk_head_size);
-        if (head.size() < chunk_head_size) {
-            return std::nullopt;
-        }
-        if (!is_chunk_name(head)) {
+        const std::optional<wav_chunk> found = wav_chunk_at(read, offset);
+        if (!found) {
+            if (read(offset + chunk_head_size, 1).empty()) {
+                return std::nullopt;
+            }
             fail("{} has no WAV chunk at byte {}, where one is due; the file is damaged",
                  name,
                  offset);
         }
-        const std::string chunk = head.substr(0, 4);
-        const auto size = field<std::uint32_t>(head, 4);
-        offset += chunk_head_size;
+        const auto& [chunk, body_offset, size] = *found;
         if (chunk == "data") {
             if (!has_format) {
                 fail("{} has no fmt chunk before its samples; the file is damaged", name);
             }
-            wav.header.captures[0].byte_offset = offset;
+            wav.header.captures[0].byte_offset = body_offset;
             wav.data_bytes = size == length_in_ds64 ? long_length.value_or(size) : size;
             return wav;
         }
         const std::size_t wanted = std::min<std::size_t>(size, longest_body);
-        const std::string body = read(offset, wanted);
+        const std::string body = read(body_offset, wanted);
         if (body.size() < wanted) {
             return std::nullopt;
         }
@@ -182,7 +186,7 @@ std::optional<wav_header> read_wav_header(const std::string& name, const byte_re
         } else if (chunk == "auxi") {
             read_auxi(body, wav.header.captures[0]);
         }
-        offset += std::int64_t{ size } + size % 2;
+        offset = found->end() + size % 2;
     }
 }
 

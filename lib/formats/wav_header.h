@@ -12,9 +12,9 @@ using byte_reader = std::function<std::string(std::int64_t offset, std::size_t c
 
 struct wav_header {
     iq_header header;
-    std::int64_t data_bytes = 0; //!< as declared
+    std::int64_t data_bytes = 0; //!< as the last data chunk that was found declares them
 
-    std::int64_t data_offset() const { return header.captures[0].byte_offset; }
+    std::int64_t data_offset() const { return header.captures.back().byte_offset; }
     //! Whether data_bytes is what programs write when they cannot know it.
     bool has_placeholder_length() const;
     //! For bytes that follow the declared data and are no chunk.
@@ -26,8 +26,16 @@ constexpr std::size_t wav_signature_size = 12;
 bool may_be_wav(const std::string& first_bytes);
 bool looks_like_wav(const std::string& first_bytes);
 
-//! Whether a chunk starts here, after a byte of padding or none.
-bool starts_wav_chunk(const std::string& bytes);
+struct wav_chunk {
+    std::string name;
+    std::int64_t offset; //!< of its body
+    std::int64_t size;
+
+    std::int64_t end() const { return offset + size; }
+};
+
+//! The chunk that starts at `offset`, or after a byte of padding.
+std::optional<wav_chunk> wav_chunk_at(const byte_reader& read, std::int64_t offset);
 
 //! Empty if the bytes end before the samples begin.
 std::optional<wav_header> read_wav_header(const std::string& name, const byte_reader& read);

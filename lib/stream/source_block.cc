@@ -22,6 +22,14 @@ source_block::source_block(const stream_format& format,
     size_output_ring(ring_size);
 }
 
+void source_block::expect_tags_every(std::int64_t items)
+{
+    // Each takes a kilobyte, and blocks search all that are in the ring at every call.
+    constexpr double tags_in_ring = 256;
+    const double bytes = tags_in_ring * static_cast<double>(items) * d_format.item_size();
+    size_output_ring(static_cast<std::size_t>(std::min<double>(bytes, ring_size)));
+}
+
 void source_block::started()
 {
     d_described = false;

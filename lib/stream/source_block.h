@@ -28,6 +28,9 @@ protected:
     //! The tags on `item`, beside those that describe the start of a run.
     virtual tagged_items tags_from(std::int64_t /*item*/) const { return {}; }
 
+    //! Shrinks the ring, so that it holds few tags when they come about so many items apart.
+    void expect_tags_every(std::int64_t items);
+
     const stream_format& layout() const { return d_format; }
     const stream_description& first_description() const { return d_description; }
     std::int64_t length() const { return d_length; }

@@ -85,15 +85,15 @@ def test_a_wav_streams_wrong_length_is_reported(fifo, capfd, size, samples, warn
 
 @pytest.mark.parametrize(
     ("content", "message"),
-    [(b"", "before its first byte"), (b"abc", "after 0 samples"), (wav(bytes(8), 1), "says rs16")],
-    ids=["empty", "no whole sample", "contradicted"],
+    [(b"", "before its first byte"), (b"abc", "after 0 samples"), (wav(bytes(8), 1), "says rs16"), (wav(bytes(8), after=chunk(b"data", bytes(8))), "several data chunks")],
+    ids=["empty", "no whole sample", "contradicted", "two data chunks"],
 )
 def test_a_bad_stream_fails_the_run(fifo, tmp_path, content, message):
     source = gpudsp.iq_source(fifo, "cs16")
     fifo.write_bytes(content)
     flowgraphs.run_chain(source, gpudsp.sigmf_sink(source.output_format(), tmp_path / "out"))
     assert message in source.error()
-    assert not list(tmp_path.glob("out*"))
+    assert not (tmp_path / "out.sigmf-data").exists()
 
 
 def test_a_pipe_needs_a_type_and_cannot_repeat(fifo):

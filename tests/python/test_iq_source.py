@@ -161,6 +161,15 @@ def test_a_wav_over_4_gib_is_read_to_its_end(saved, is_rf64):
     assert_array_equal(read(gpudsp.iq_source(path, start=2**30)), PAIRS)
 
 
+@pytest.mark.parametrize("missing", [0, 40])
+def test_a_wav_of_several_data_chunks_is_joined(saved, missing):
+    first, *rest = (bytes(piece) for piece in np.split(PAIRS, 5))
+    later = b"".join(chunk(b"kiwi", bytes(10)) + chunk(b"data", piece) for piece in rest)
+    path = saved(wav(first, after=later[: len(later) - missing]))
+    assert_array_equal(read(gpudsp.iq_source(path)), PAIRS[: 2000 - missing // 2])
+    assert bool(gpudsp.describe(path).warnings) == bool(missing)
+
+
 def test_a_wavs_auxi_chunk_gives_frequency_and_time(saved):
     start = struct.pack("<8H", 2023, 11, 2, 14, 22, 13, 20, 250)
     auxi = chunk(b"auxi", start + bytes(16) + struct.pack("<I", 14_074_000) + bytes(32))
