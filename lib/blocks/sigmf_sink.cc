@@ -128,7 +128,7 @@ sigmf_sink::sptr sigmf_sink::make(const stream_format& format,
             "the path '{}' names no file; give the stem that the two files' names start with",
             path);
     formats::check_rate_and_frequency(sample_rate, center_freq);
-    const sptr sink = gnuradio::make_block_sptr<sigmf_sink_impl>(
+    sptr sink = gnuradio::make_block_sptr<sigmf_sink_impl>(
         format,
         formats::sigmf_names::of_file(path).value_or(formats::sigmf_names::of_stem(path)),
         overrule{ format.channels, sample_rate, center_freq },

@@ -85,7 +85,12 @@ def test_a_wav_streams_wrong_length_is_reported(fifo, capfd, size, samples, warn
 
 @pytest.mark.parametrize(
     ("content", "message"),
-    [(b"", "before its first byte"), (b"abc", "after 0 samples"), (wav(bytes(8), 1), "says rs16"), (wav(bytes(8), after=chunk(b"data", bytes(8))), "several data chunks")],
+    [
+        (b"", "before its first byte"),
+        (b"abc", "after 0 samples"),
+        (wav(bytes(8), 1), "says rs16"),
+        (wav(bytes(8), after=chunk(b"data", bytes(8))), "several data chunks"),
+    ],
     ids=["empty", "no whole sample", "contradicted", "two data chunks"],
 )
 def test_a_bad_stream_fails_the_run(fifo, tmp_path, content, message):
