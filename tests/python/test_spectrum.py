@@ -247,6 +247,23 @@ class TestTags:
         assert values_of(sink, "rx_freq") == [(0, pytest.approx(axis.mean(), abs=1e-6))]
         assert not sink.description().lower_sideband
 
+    @pytest.mark.parametrize("kind", ["complex", "real", "vector"])
+    def test_a_tone_keeps_its_frequency_and_level_through_a_channelizer(self, device, kind):
+        channels = [
+            gpudsp.channel(CENTER + offset, 6400, real=kind == "real") for offset in (-9000, 5000)
+        ]
+        channels = channels if kind == "vector" else channels[1:]
+        channelizer = gpudsp.channelizer(
+            gpudsp.stream_format("cf32"), channels, vector_output=kind == "vector", device=device
+        )
+        settings = {"scale": "magnitude", "channel": len(channels) - 1, "device": device}
+        block = gpudsp.spectrum(channelizer.output_format(), 64, **settings)
+        source = Source(tone(5300 / RATE, 20_000, 0.5).astype(np.complex64), described("cf32"))
+        levels = vectors(flowgraphs.collect(source, channelizer, block))[20]
+
+        assert block.frequencies()[levels.argmax()] == pytest.approx(CENTER + 5300, abs=1e-6)
+        assert levels.max() == pytest.approx(0.5, rel=1e-3)
+
     def test_the_next_block_rebuilds_the_axis_from_one_frequency(self):
         block = gpudsp.spectrum(gpudsp.stream_format("cs8"), 64, 3, overlap=14, device="cpu")
         source = Source(noise("cs8", 500)[0], described("cs8"))
