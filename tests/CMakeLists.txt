@@ -5,8 +5,10 @@ target_link_libraries(engine-tests PRIVATE gpudsp-engines PkgConfig::CPPUNIT)
 
 add_test(NAME engines COMMAND engine-tests cpu)
 add_test(NAME engines.gpu COMMAND engine-tests cuda)
-set_tests_properties(engines engines.gpu PROPERTIES TIMEOUT 300)
-set_tests_properties(engines.gpu PROPERTIES LABELS gpu SKIP_RETURN_CODE 77)
+add_test(NAME engines-long COMMAND engine-tests cpu long)
+add_test(NAME engines-long.gpu COMMAND engine-tests cuda long)
+set_tests_properties(engines engines.gpu engines-long engines-long.gpu PROPERTIES TIMEOUT 300)
+set_tests_properties(engines.gpu engines-long.gpu PROPERTIES LABELS gpu SKIP_RETURN_CODE 77)
 
 # The Python tests use the product as it is installed, in a prefix of their own.
 set(prefix ${CMAKE_CURRENT_BINARY_DIR}/prefix)

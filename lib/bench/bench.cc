@@ -15,6 +15,8 @@ namespace {
 const std::map<std::string, result (*)(const compute::device&)>& cases()
 {
     static const std::map<std::string, result (*)(const compute::device&)> all{
+        { "channelize", channelize_engine },
+        { "channelize-flowgraph", channelize_flowgraph },
         { "dedisperse", dedisperse_engine },
         { "dedisperse-flowgraph", dedisperse_flowgraph },
         { "edges", edges },

@@ -17,6 +17,8 @@ struct result {
     std::map<std::string, double> details;
 };
 
+result channelize_engine(const compute::device& where);
+result channelize_flowgraph(const compute::device& where);
 result dedisperse_engine(const compute::device& where);
 result dedisperse_flowgraph(const compute::device& where);
 result edges(const compute::device& where);

@@ -142,8 +142,7 @@ std::vector<channelize::request> read_control_message(const pmt::pmt_t& message)
     entries given(message);
     request asked(static_cast<int>(given.whole_number("chan", 0, channel::most)),
                   given.whole_number("at", request::at_once, 0x1p53));
-    request centring(request::every_channel, asked.at);
-    centring.center = given.number("center_freq");
+    const std::optional<double> center = given.number("center_freq");
     asked.frequency = given.number("freq");
     asked.muted = given.flag("mute");
     asked.taps = given.taps("taps");
@@ -160,10 +159,12 @@ std::vector<channelize::request> read_control_message(const pmt::pmt_t& message)
                          transition.value_or(0),
                          attenuation.value_or(channel::default_attenuation) };
     }
-    if (centring.center) {
-        return { centring, asked };
+    std::vector<request> requests;
+    if (center) {
+        requests.emplace_back(request::every_channel, asked.at).center = center;
     }
-    return { asked };
+    requests.push_back(std::move(asked));
+    return requests;
 }
 
 } // namespace gr::gpudsp

@@ -11,6 +11,7 @@ target_sources(gpudsp-engines PRIVATE
   timeline.cc)
 if(GPUDSP_HAVE_CUDA)
   target_sources(gpudsp-engines PRIVATE
+    forward_kernels.cu
     fused_kernel.cu
     gpu_backend.cc
     layout_kernels.cu

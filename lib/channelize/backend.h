@@ -46,8 +46,8 @@ struct job_group {
 //! By the size of their inverse FFT.
 using job_groups = std::map<int, job_group>;
 
-//! Frames that are computed together.
-struct round {
+//! A round: frames that are computed together.
+struct frame_run {
     const void* ring; //!< holds sample n at n & ring_mask
     std::int64_t ring_mask;
     std::int64_t end_sample; //!< samples from here on, and before 0, are zeros
@@ -74,7 +74,7 @@ public:
     virtual double table_scale() const { return 1; }
     //! No work is in flight.
     virtual void set_jobs(job_groups groups) = 0;
-    virtual void run(const round& work) = 0;
+    virtual void run(const frame_run& work) = 0;
     virtual void interleave(const interleaving& work) = 0;
 };
 

@@ -129,7 +129,7 @@ public:
 
     void set_jobs(job_groups groups) override { d_groups = std::move(groups); }
 
-    void run(const round& work) override
+    void run(const frame_run& work) override
     {
         for (int first = 0; first < work.frames; first += d_batch) {
             const std::size_t frames = std::min(d_batch, work.frames - first);
@@ -169,7 +169,7 @@ private:
         return d_spectra.data<complex>() + frame * d_pitch;
     }
 
-    void transform(const round& work, std::int64_t frame, complex* bins) const
+    void transform(const frame_run& work, std::int64_t frame, complex* bins) const
     {
         const std::int64_t parts = d_plan.format.is_complex ? 2 : 1;
         auto* values = compute::thread_scratch<float, cpu_backend>(d_plan.fft_size * parts);

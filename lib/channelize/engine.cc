@@ -200,7 +200,7 @@ void engine::compute()
 
 void engine::wait()
 {
-    d_queue->wait();
+    d_queue->wait_eagerly();
     d_oldest_needed = std::max<std::int64_t>(0, d_next_frame * d_plan->hop - d_plan->overlap);
     for (std::size_t index = 0; index < d_timelines.size(); ++index) {
         d_retuned |= d_timelines[index].forget_before(d_next_frame * d_plan->channels[index].kept);

@@ -24,6 +24,8 @@ __device__ __forceinline__ float2 phasor(unsigned angle)
     return result;
 }
 
+__device__ __forceinline__ float2 conjugate(float2 a) { return { a.x, -a.y }; }
+
 //! Where the mirror image of `point` lies in a spectrum.
 __device__ __forceinline__ int mirror_of(int point, int points)
 {

@@ -4,19 +4,25 @@
 #include "compute/block_fft.cuh"
 #include "compute/cuda_queue.h"
 
+#include <algorithm>
+
 namespace gr::gpudsp::channelize {
 namespace {
 
 constexpr int smallest = 16;
 constexpr int largest = 4096;
+constexpr int per_thread = 16;
+constexpr int ahead = 4;
+constexpr int fewest_threads = 128;
+constexpr int threads_per_processor = 768;
 
 template <int Size>
-constexpr int block_threads = Size / 16 > 128 ? Size / 16 : 128;
+constexpr int block_threads = std::max(Size / per_thread, fewest_threads);
 
 //! Adds the thread's share of the next Size bins. Loads are issued several points ahead of their
 //! use.
 template <int Size, bool Paired>
-__device__ __forceinline__ void add_fold(float2 (&v)[16],
+__device__ __forceinline__ void add_fold(float2 (&v)[per_thread],
                                          const float2* __restrict__ spectrum,
                                          int points,
                                          int point,
@@ -26,10 +32,9 @@ __device__ __forceinline__ void add_fold(float2 (&v)[16],
                                          unsigned angle,
                                          unsigned angle_step)
 {
-    constexpr int threads = Size / 16;
-    constexpr int ahead = 4;
+    constexpr int threads = Size / per_thread;
 #pragma unroll
-    for (int first = 0; first < 16; first += ahead) {
+    for (int first = 0; first < per_thread; first += ahead) {
         if (first * threads >= bins_left) {
             break;
         }
@@ -61,9 +66,10 @@ __device__ __forceinline__ void add_fold(float2 (&v)[16],
 
 template <int Size, bool Paired>
 __global__ __launch_bounds__(block_threads<Size>,
-                             768 / block_threads<Size>) void filter_channels(const filtering work)
+                             threads_per_processor /
+                                 block_threads<Size>) void filter_channels(const filtering work)
 {
-    using fft = compute::block_fft<Size>;
+    using fft = compute::block_fft<Size, per_thread, Size <= 32 * per_thread>;
     constexpr int in_block = block_threads<Size> / fft::threads;
     __shared__ float2 exchanges[in_block][fft::exchange_points];
 
@@ -75,7 +81,7 @@ __global__ __launch_bounds__(block_threads<Size>,
     const job& task = own.task;
     const int bins = exists && !own.is_empty() ? task.bins : 0;
 
-    float2 v[16] = {};
+    float2 v[per_thread] = {};
     int point = task.first_bin - (task.first_bin >= work.points ? work.points : 0);
     for (int done = 0; done < bins; done += Size) {
         add_fold<Size, Paired>(v,
@@ -90,7 +96,8 @@ __global__ __launch_bounds__(block_threads<Size>,
         point += Size - (point + Size >= work.points ? work.points : 0);
     }
 
-    fft::inverse(v, thread, exchanges[slot]);
+    const compute::fft_seat seat{ thread, exchanges[slot] };
+    fft::inverse(v, seat, seat);
 
     const unsigned angle = top_bits(own.rotation(thread));
     const unsigned angle_step = top_bits((task.point_step - task.step) * fft::threads);
@@ -98,7 +105,7 @@ __global__ __launch_bounds__(block_threads<Size>,
     const bool real = task.real;
     float* output = task.output + (own.round_place + thread) * (real ? 1 : 2);
 #pragma unroll
-    for (int j = 0; j < 16; ++j) {
+    for (int j = 0; j < per_thread; ++j) {
         const int at = thread + j * fft::threads;
         if (at >= own.first_point && at < end_point) {
             const float2 sample = compute::multiply(v[j], phasor(angle + j * angle_step));
@@ -117,7 +124,7 @@ void launch(const filtering& work, cudaStream_t stream)
     if (work.inverse_size == Size) {
         const auto kernel =
             work.paired ? filter_channels<Size, true> : filter_channels<Size, false>;
-        kernel<<<compute::divide_up(work.transforms, block_threads<Size> * 16 / Size),
+        kernel<<<compute::divide_up(work.transforms, block_threads<Size> * per_thread / Size),
                  block_threads<Size>,
                  0,
                  stream>>>(work);

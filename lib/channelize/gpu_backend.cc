@@ -19,9 +19,11 @@ public:
           d_points(static_cast<int>(d_paired ? sizes.fft_size / 2 : sizes.fft_size)),
           d_batch(static_cast<int>(
               std::min<std::size_t>(most_frames, compute::gpu_fft_batch(d_points)))),
-          d_spectra(on.allocate(sizeof(float2) * d_batch * d_points, "the channelizer's spectra")),
-          d_forward(on, d_points, d_batch)
+          d_spectra(on.allocate(sizeof(float2) * d_batch * d_points, "the channelizer's spectra"))
     {
+        if (!can_transform_frames(d_points, on.device().gpu)) {
+            d_forward.emplace(on, d_points, d_batch);
+        }
         std::map<int, std::size_t> channels_of_size;
         for (const channel_plan& one : sizes.channels) {
             ++channels_of_size[one.inverse_size];
@@ -55,24 +57,12 @@ public:
         d_queue.copy(d_jobs.data(), all.data(), all.size() * sizeof(job));
     }
 
-    void run(const round& work) override
+    void run(const frame_run& work) override
     {
         for (int first = 0; first < work.frames; first += d_batch) {
             const int frames = std::min(d_batch, work.frames - first);
             const std::int64_t first_frame = work.first_frame + first;
-            unpack_frames({ d_plan.format.encoding,
-                            d_plan.format.is_complex,
-                            d_paired,
-                            work.ring,
-                            work.ring_mask,
-                            first_frame * d_plan.hop - d_plan.overlap,
-                            work.end_sample,
-                            d_plan.hop,
-                            d_points,
-                            frames },
-                          d_spectra.data<float2>(),
-                          stream());
-            d_forward.run(d_spectra.data<float2>(), frames, compute::direction::forward);
+            transform(work, first_frame, frames);
             const job* jobs = d_jobs.data<job>();
             for (const auto& [size, group] : d_groups) {
                 const auto count = static_cast<std::int64_t>(group.jobs.size());
@@ -97,6 +87,26 @@ public:
 private:
     cudaStream_t stream() const { return compute::stream_of(d_queue); }
 
+    void transform(const frame_run& work, std::int64_t first_frame, int frames)
+    {
+        const frame_source source{ d_plan.format.encoding,
+                                   d_plan.format.is_complex,
+                                   d_paired,
+                                   work.ring,
+                                   work.ring_mask,
+                                   first_frame * d_plan.hop - d_plan.overlap,
+                                   work.end_sample,
+                                   d_plan.hop,
+                                   d_points,
+                                   frames };
+        if (d_forward) {
+            unpack_frames(source, d_spectra.data<float2>(), stream());
+            d_forward->run(d_spectra.data<float2>(), frames, compute::direction::forward);
+        } else {
+            transform_frames(source, d_spectra.data<float2>(), stream());
+        }
+    }
+
     void filter(const filtering& work)
     {
         const auto inverse = d_inverses.find(work.inverse_size);
@@ -119,7 +129,7 @@ private:
     int d_points;
     int d_batch;
     compute::buffer d_spectra;
-    compute::cuda_fft d_forward;
+    std::optional<compute::cuda_fft> d_forward; //!< for the sizes that our own does not take
     std::map<int, compute::cuda_fft> d_inverses;
     compute::buffer d_folded;
     job_groups d_groups;

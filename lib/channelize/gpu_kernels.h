@@ -24,6 +24,10 @@ struct frame_source {
 
 void unpack_frames(const frame_source& source, float2* points, cudaStream_t stream);
 
+bool can_transform_frames(int points, int gpu);
+//! Unpacks and transforms, in less time than cuFFT takes for the transform alone.
+void transform_frames(const frame_source& source, float2* spectra, cudaStream_t stream);
+
 //! Each job of a group, on each of some frames. Transform i is job i / frames, on frame i % frames.
 struct filtering {
     const float2* spectra;

@@ -23,24 +23,20 @@ void check_cufft(cufftResult status, const char* doing)
 
 } // namespace
 
-cuda_fft::plan::plan() { check_cufft(cufftCreate(&handle), "creating an FFT plan"); }
+cuda_fft_plan::handle::handle() { check_cufft(cufftCreate(&value), "creating an FFT plan"); }
 
-cuda_fft::cuda_fft(queue& on, std::size_t length, std::size_t batch)
-    : d_length(length), d_batch(batch)
+cuda_fft_plan::cuda_fft_plan(queue& on, std::size_t length, std::size_t batch, cufftType type)
 {
     std::size_t work_bytes = 0;
-    check_cufft(cufftSetAutoAllocation(d_plan.handle, 0), "planning an FFT");
-    check_cufft(cufftMakePlan1d(d_plan.handle,
-                                static_cast<int>(length),
-                                CUFFT_C2C,
-                                static_cast<int>(batch),
-                                &work_bytes),
+    check_cufft(cufftSetAutoAllocation(get(), 0), "planning an FFT");
+    check_cufft(cufftMakePlan1d(
+                    get(), static_cast<int>(length), type, static_cast<int>(batch), &work_bytes),
                 "planning an FFT");
     if (work_bytes > 0) {
         d_work_area = on.allocate(work_bytes, "an FFT's work area");
-        check_cufft(cufftSetWorkArea(d_plan.handle, d_work_area.data()), "planning an FFT");
+        check_cufft(cufftSetWorkArea(get(), d_work_area.data()), "planning an FFT");
     }
-    check_cufft(cufftSetStream(d_plan.handle, stream_of(on)), "planning an FFT");
+    check_cufft(cufftSetStream(get(), stream_of(on)), "planning an FFT");
 }
 
 void cuda_fft::run(float2* data, std::size_t count, direction way) const
@@ -48,8 +44,13 @@ void cuda_fft::run(float2* data, std::size_t count, direction way) const
     const int sign = way == direction::forward ? CUFFT_FORWARD : CUFFT_INVERSE;
     for (std::size_t first = 0; first < count; first += d_batch) {
         float2* batch = data + first * d_length;
-        check_cufft(cufftExecC2C(d_plan.handle, batch, batch, sign), "running an FFT");
+        check_cufft(cufftExecC2C(d_plan.get(), batch, batch, sign), "running an FFT");
     }
+}
+
+void cuda_real_fft::run(float* input, float2* output) const
+{
+    check_cufft(cufftExecR2C(d_plan.get(), input, output), "running an FFT");
 }
 
 } // namespace gr::gpudsp::compute

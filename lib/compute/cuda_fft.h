@@ -8,12 +8,35 @@
 
 namespace gr::gpudsp::compute {
 
-//! Complex transforms of one length, in place, on a queue's stream.
+//! A batch of one-dimensional transforms on a queue's stream, with its work area.
+class cuda_fft_plan
+{
+public:
+    cuda_fft_plan(queue& on, std::size_t length, std::size_t batch, cufftType type);
+    cufftHandle get() const { return d_handle.value; }
+
+private:
+    struct handle {
+        handle();
+        ~handle() { cufftDestroy(value); }
+        handle(const handle&) = delete;
+        handle& operator=(const handle&) = delete;
+        cufftHandle value = 0;
+    };
+
+    handle d_handle;
+    buffer d_work_area;
+};
+
+//! Complex transforms of one length, in place.
 class cuda_fft
 {
 public:
     cuda_fft(queue& on, std::size_t length) : cuda_fft(on, length, gpu_fft_batch(length)) {}
-    cuda_fft(queue& on, std::size_t length, std::size_t batch);
+    cuda_fft(queue& on, std::size_t length, std::size_t batch)
+        : d_length(length), d_batch(batch), d_plan(on, length, batch, CUFFT_C2C)
+    {
+    }
 
     std::size_t batch() const { return d_batch; }
 
@@ -21,18 +44,24 @@ public:
     void run(float2* data, std::size_t count, direction way) const;
 
 private:
-    struct plan {
-        plan();
-        ~plan() { cufftDestroy(handle); }
-        plan(const plan&) = delete;
-        plan& operator=(const plan&) = delete;
-        cufftHandle handle = 0;
-    };
-
     std::size_t d_length;
     std::size_t d_batch;
-    plan d_plan;
-    buffer d_work_area;
+    cuda_fft_plan d_plan;
+};
+
+//! One batch of forward transforms of real samples, each of which gives bins 0 to length / 2.
+class cuda_real_fft
+{
+public:
+    cuda_real_fft(queue& on, std::size_t length, std::size_t batch)
+        : d_plan(on, length, batch, CUFFT_R2C)
+    {
+    }
+
+    void run(float* input, float2* output) const;
+
+private:
+    cuda_fft_plan d_plan;
 };
 
 } // namespace gr::gpudsp::compute

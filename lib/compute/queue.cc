@@ -9,6 +9,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <chrono>
 #include <cmath>
 #include <cstdlib>
 #include <cstring>
@@ -58,6 +59,16 @@ public:
 };
 
 } // namespace
+
+void queue::wait_eagerly()
+{
+    const auto give_up = std::chrono::steady_clock::now() + std::chrono::milliseconds(1);
+    while (!idle()) {
+        if (std::chrono::steady_clock::now() > give_up) {
+            wait();
+        }
+    }
+}
 
 std::unique_ptr<queue> make_queue(const device& where, priority rank)
 {

@@ -69,6 +69,8 @@ public:
     virtual void wait() = 0;
     //! Whether wait() would return at once.
     virtual bool idle() = 0;
+    //! Spins for a millisecond before it sleeps, since waking takes as long as some work does.
+    void wait_eagerly();
 
     template <typename Element>
     buffer upload(const std::vector<Element>& values, const char* purpose)

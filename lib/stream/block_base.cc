@@ -116,7 +116,7 @@ void block_base::warn_of_stock_resampler()
     const std::string resampler = stock_resampler_before(*this);
     if (!resampler.empty()) {
         d_logger->warn("{} changes the rate and not the tags, so the rate taken from them is "
-                       "wrong; decimate in the dedisperser, and give it sample_rate",
+                       "wrong; give sample_rate to the block after it",
                        resampler);
     }
 }

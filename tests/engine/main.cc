@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
-// Runs the suites on one device: engine-tests cpu|cuda
+// Runs the suites on one device: engine-tests cpu|cuda [long]
 #include "support.h"
 
 #include <cppunit/extensions/TestFactoryRegistry.h>
@@ -29,8 +29,9 @@ try {
     chosen = compute::choose_device(request);
 
     CppUnit::TextUi::TestRunner runner;
-    runner.addTest(CppUnit::TestFactoryRegistry::getRegistry("engines").makeTest());
-    if (!chosen.is_gpu()) {
+    const std::string suites = count > 2 ? arguments[2] : "engines";
+    runner.addTest(CppUnit::TestFactoryRegistry::getRegistry(suites).makeTest());
+    if (!chosen.is_gpu() && suites == "engines") {
         runner.addTest(CppUnit::TestFactoryRegistry::getRegistry("host").makeTest());
     }
     return runner.run() ? EXIT_SUCCESS : EXIT_FAILURE;

@@ -13,7 +13,7 @@ CHANNELS = 64
 TAPS = 262145
 DECIMATION = 512
 FULL_SCALE = 32768
-UNIT = "input samples/s"
+UNIT = "samples"
 
 
 def kaiser_taps(count: int = TAPS) -> NDArray[np.float64]:

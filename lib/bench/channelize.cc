@@ -1,0 +1,253 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+// Times an HF receiver: real int16 through 262145 taps, with an FFT of 2^20 and decimation by 512.
+#include "bench/cases.h"
+#include "bench/channel_reference.h"
+#include "bench/endpoints.h"
+#include "channelize/engine.h"
+#include "compute/cpu_fft.h"
+#include "compute/parallel.h"
+#include "compute/thread_scratch.h"
+#include "samples/require.h"
+#include "simulate/noise.h"
+
+#ifdef GPUDSP_HAVE_CUDA
+#include "compute/cuda_fft.h"
+#endif
+
+#include <gnuradio/gpudsp/channelizer.h>
+#include <gnuradio/top_block.h>
+
+#include <algorithm>
+
+namespace gr::gpudsp::bench {
+namespace {
+
+constexpr double sample_rate = 61.44e6;
+constexpr std::int64_t fft_size = 1 << 20;
+constexpr std::int64_t tap_count = (1 << 18) + 1;
+constexpr std::int64_t decimation = 512;
+constexpr std::int64_t noise_samples = std::int64_t{ 1 } << 26;
+
+struct checked_output {
+    std::size_t channel;
+    std::int64_t output;
+    std::complex<float> value;
+};
+
+class receiver
+{
+public:
+    explicit receiver(int count) : noise(noise_samples * sizeof(std::int16_t))
+    {
+        channel first;
+        first.rate = sample_rate / decimation;
+        // No channel falls on a bin, and no two have the same fraction of one.
+        first.frequency = 70001.3;
+        first.taps = filter_taps(d_taps);
+        wanted = { stream_format("rs16"),
+                   uniform_grid(first, 30.4567891e6 / count, count),
+                   false,
+                   0,
+                   fft_size,
+                   0 };
+        auto* words = reinterpret_cast<std::uint64_t*>(noise.data());
+        for (std::size_t i = 0; i < noise.size() / sizeof(*words); ++i) {
+            words[i] = simulate::random_bits(1, i);
+        }
+    }
+
+    const std::int16_t* samples() const
+    {
+        return reinterpret_cast<const std::int16_t*>(noise.data());
+    }
+
+    //! Against the definition, for a stream that repeats the first `period` samples of the noise.
+    double error_db(const std::vector<checked_output>& outputs, std::int64_t period) const
+    {
+        double error = 0;
+        double size = 0;
+        for (const checked_output& one : outputs) {
+            const std::complex<double> expected = reference_output(
+                d_taps,
+                [&](std::int64_t index) { return samples()[index % period] / 32768.0; },
+                static_cast<long double>(wanted.channels[one.channel].frequency) / sample_rate,
+                decimation,
+                one.output);
+            error += std::norm(std::complex<double>(one.value) - expected);
+            size += std::norm(expected);
+        }
+        const double decibels = 10 * std::log10(error / size);
+        if (!(decibels < -90)) {
+            fail("the benchmark's output is wrong: {} samples differ from the definition by {:.1f} "
+                 "dB",
+                 outputs.size(),
+                 decibels);
+        }
+        return decibels;
+    }
+
+    channelize::settings wanted;
+    std::vector<std::byte> noise;
+
+private:
+    std::vector<double> d_taps = kaiser_taps(tap_count, 1.0 / decimation, 11);
+};
+
+//! The library's real forward transforms alone, in frames a second.
+double forward_transform_rate(const receiver& setup, const compute::device& where)
+{
+    constexpr std::size_t frames = 32;
+    const auto on = compute::make_queue(where);
+    const compute::buffer input = on->upload(
+        std::vector<float>(setup.samples(), setup.samples() + frames * fft_size), "the benchmark");
+    constexpr std::size_t bins = fft_size / 2 + 1;
+#ifdef GPUDSP_HAVE_CUDA
+    if (where.is_gpu()) {
+        constexpr int passes = 8;
+        const compute::buffer output =
+            on->allocate(frames * bins * sizeof(float2), "the benchmark");
+        const compute::cuda_real_fft fft(*on, fft_size, frames);
+        return passes * frames / median_seconds(9, [&] {
+                   for (int pass = 0; pass < passes; ++pass) {
+                       fft.run(input.data<float>(), output.data<float2>());
+                   }
+                   while (!on->idle()) { // waking from a wait would count against so short a run
+                   }
+               });
+    }
+#endif
+    const compute::cpu_real_fft fft(fft_size);
+    const std::size_t tasks = std::size_t{ 8 } * compute::thread_count();
+    return static_cast<double>(tasks) / median_seconds(5, [&] {
+               compute::parallel_for(tasks, [&](std::size_t task) {
+                   fft.run(input.data<float>() + task % frames * fft_size,
+                           compute::thread_scratch<std::complex<float>, receiver>(bins));
+               });
+           });
+}
+
+result with_baseline(const receiver& setup, const compute::device& where, double rate, double error)
+{
+    // The overlap is transformed but not counted, on both sides.
+    return { rate,
+             "samples",
+             forward_transform_rate(setup, where) * (fft_size - (tap_count - 1)),
+             where.is_gpu() ? "cuFFT's forward transforms alone"
+                            : "FFTW's forward transforms alone",
+             { { "error_db", error } } };
+}
+
+} // namespace
+
+result channelize_engine(const compute::device& where)
+{
+    const receiver setup(256);
+    const std::vector<channel>& channels = setup.wanted.channels;
+    const auto sizes = std::make_shared<const channelize::plan>(setup.wanted, sample_rate);
+    channelize::engine engine(sizes, where);
+    for (std::size_t index = 0; index < channels.size(); ++index) {
+        engine.tune(
+            index,
+            0,
+            { channels[index].frequency, sizes->filter_for(index, channels[index]), false });
+    }
+
+    // As in the block, the next input is copied into the engine while a round runs.
+    const auto intake = compute::make_queue(where);
+    const compute::buffer noise = intake->upload(setup.noise, "the benchmark");
+    const auto take_input = [&] {
+        for (std::int64_t left = engine.samples_in_round(); left > 0;) {
+            const std::int64_t place = engine.samples_received() % noise_samples;
+            const channelize::engine::room room = engine.vacancy();
+            const std::int64_t count =
+                std::min({ left, noise_samples - place, static_cast<std::int64_t>(room.samples) });
+            intake->copy(
+                room.start, noise.data<std::int16_t>() + place, count * sizeof(std::int16_t));
+            engine.received(count);
+            left -= count;
+        }
+        intake->wait_eagerly();
+    };
+    take_input();
+    const int rounds = where.is_gpu() ? 64 : 4;
+    const double seconds = median_seconds(where.is_gpu() ? 15 : 5, [&] {
+        for (int round = 0; round < rounds; ++round) {
+            engine.compute();
+            take_input();
+            engine.wait();
+        }
+    });
+
+    std::vector<checked_output> outputs;
+    for (std::size_t index = 0; index < channels.size(); index += 3) {
+        const auto back = static_cast<std::int64_t>(simulate::random_bits(2, index) %
+                                                    (engine.samples_in_round() / decimation));
+        const std::int64_t output = engine.samples_done() / decimation - 1 - back;
+        outputs.push_back(
+            { index,
+              output,
+              intake->download(
+                  static_cast<const std::complex<float>*>(engine.result(index, output)), 1)[0] });
+    }
+    return with_baseline(setup,
+                         where,
+                         static_cast<double>(rounds * engine.samples_in_round()) / seconds,
+                         setup.error_db(outputs, noise_samples));
+}
+
+result channelize_flowgraph(const compute::device& where)
+{
+    const receiver setup(64);
+    const std::size_t count = setup.wanted.channels.size();
+    const std::int64_t length = where.is_gpu()
+                                    ? std::int64_t{ 1 } << 35
+                                    : (std::int64_t{ 1 } << 27) * compute::thread_count();
+    const auto source =
+        gnuradio::make_block_sptr<lapping_source>(sizeof(std::int16_t), setup.noise, length);
+    const auto block = channelizer::make(setup.wanted.format,
+                                         setup.wanted.channels,
+                                         sample_rate,
+                                         0.0,
+                                         false,
+                                         0,
+                                         fft_size,
+                                         0,
+                                         where.id());
+    const gr::top_block_sptr flowgraph = gr::make_top_block("bench");
+    flowgraph->connect(source, 0, block, 0);
+
+    std::vector<checked_output> outputs;
+    std::vector<std::shared_ptr<timing_sink>> sinks;
+    outputs.reserve(count);
+    for (std::size_t index = 0; index < count; ++index) {
+        checked_output& kept = outputs.emplace_back();
+        kept = { index,
+                 static_cast<std::int64_t>(simulate::random_bits(2, index) % (length / decimation)),
+                 {} };
+        sinks.push_back(gnuradio::make_block_sptr<timing_sink>(
+            sizeof(gr_complex),
+            [&kept](std::uint64_t first, std::size_t items, const void* values) {
+                if (const std::uint64_t place = kept.output - first; place < items) {
+                    kept.value = static_cast<const gr_complex*>(values)[place];
+                }
+            }));
+        flowgraph->connect(block, static_cast<int>(index), sinks.back(), 0);
+    }
+    flowgraph->run();
+    if (!block->error().empty()) {
+        fail("{}", block->error());
+    }
+    for (const auto& sink : sinks) {
+        if (static_cast<std::int64_t>(sink->items()) != length / decimation) {
+            fail("the benchmark's output is wrong: {} of {} items came",
+                 sink->items(),
+                 length / decimation);
+        }
+    }
+    return with_baseline(setup,
+                         where,
+                         sinks.back()->median_rate() * decimation,
+                         setup.error_db(outputs, static_cast<std::int64_t>(source->period())));
+}
+
+} // namespace gr::gpudsp::bench
