@@ -106,7 +106,9 @@ def before_and_after(observation, tmp_path_factory):
 
 
 class TestUsage:
-    @pytest.mark.parametrize("name", ["dedisperse", "cdmt", "simulate", "info", "plot", "bench"])
+    @pytest.mark.parametrize(
+        "name", ["dedisperse", "cdmt", "channelize", "simulate", "info", "plot", "bench"]
+    )
     def test_help_goes_to_standard_output(self, name):
         assert succeed(name, "--help").stdout.startswith(f"usage: gpudsp {name}")
 
@@ -155,7 +157,7 @@ class TestUsage:
 
     @pytest.mark.parametrize("text", ["150M", "150e6", "0.15GHz", "150000 kHz"])
     def test_frequencies_take_prefixes(self, text):
-        assert options.frequency(text) == 150e6
+        assert options.hertz(text) == 150e6
 
 
 class TestDedisperse:

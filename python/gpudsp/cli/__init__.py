@@ -6,11 +6,11 @@ from collections.abc import Sequence
 
 from gnuradio import gpudsp
 
-from . import bench, cdmt, dedisperse, info, plot, simulate
+from . import bench, cdmt, channelize, dedisperse, info, plot, simulate
 from .options import Parser
 from .process import interruptible, library_output_on_stderr
 
-SUBCOMMANDS = (dedisperse, cdmt, simulate, info, plot, bench)
+SUBCOMMANDS = (dedisperse, cdmt, channelize, simulate, info, plot, bench)
 
 DONE = 0
 FAILED = 1
@@ -29,8 +29,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         try:
             args.run(args)
             sys.stdout.flush()
-        except KeyboardInterrupt:
-            status, message = INTERRUPTED, "interrupted; unfinished files keep the ending .part"
+        except KeyboardInterrupt as interrupt:
+            outcome = str(interrupt) or "unfinished files keep the ending .part"
+            status, message = INTERRUPTED, f"interrupted; {outcome}"
         except ValueError as error:
             status, message = USAGE, f"error: {error}"
         except (RuntimeError, OSError) as error:

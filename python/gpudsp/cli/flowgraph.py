@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Runs a chain of blocks to its end."""
+"""Runs a flowgraph to its end."""
 
 import threading
 from collections.abc import Sequence
@@ -7,6 +7,7 @@ from typing import Any
 
 from gnuradio import gr
 
+from .process import interrupt_deferred
 from .progress import Progress
 
 _POLL_SECONDS = 0.1
@@ -16,6 +17,18 @@ def run_chain(blocks: Sequence[Any], progress: Progress) -> None:
     """Connects the blocks in order, source first, and raises RuntimeError if the run fails."""
     flowgraph = gr.top_block()
     flowgraph.connect(*blocks)
+    run_flowgraph(flowgraph, blocks, progress)
+
+
+def run_flowgraph(
+    flowgraph: Any, blocks: Sequence[Any], progress: Progress, live: bool = False
+) -> bool:
+    """Runs connected blocks, the source first among them, and raises RuntimeError if that fails.
+
+    An interrupt is how a live capture ends, so its files are completed. Returns whether there was
+    an interrupt that left complete files; any other raises KeyboardInterrupt.
+    """
+    source = blocks[0]
     finished = threading.Event()
 
     def wait() -> None:
@@ -25,10 +38,15 @@ def run_chain(blocks: Sequence[Any], progress: Progress) -> None:
     # Python handles signals in the main thread alone, so another does the waiting.
     waiter = threading.Thread(target=wait, daemon=True)
     try:
-        flowgraph.start()
-        waiter.start()
-        while not finished.wait(_POLL_SECONDS):
-            progress.show(blocks[0])
+        with interrupt_deferred() as interrupt:
+            flowgraph.start()
+            waiter.start()
+            while not finished.wait(_POLL_SECONDS):
+                if interrupt.is_set():
+                    if not live or source.samples_done() == 0:
+                        raise KeyboardInterrupt
+                    source.end_stream()
+                progress.show(source)
     except BaseException:
         flowgraph.stop()
         if waiter.is_alive():
@@ -42,3 +60,4 @@ def run_chain(blocks: Sequence[Any], progress: Progress) -> None:
     for block in blocks:
         if message := block.error():
             raise RuntimeError(message)
+    return interrupt.is_set()

@@ -8,6 +8,8 @@ from collections.abc import Callable
 from decimal import Decimal, InvalidOperation
 from typing import Any, NamedTuple, NoReturn
 
+from ..text.hertz import parse_hertz
+
 # The blocks take C++ integers, and pybind11 answers a larger one with a page of signatures.
 INT32_MAX = 2**31 - 1
 INT64_MAX = 2**63 - 1
@@ -15,11 +17,11 @@ MAX_DMS = 100_000
 
 
 class Parser(ArgumentParser):
-    """Reports a fault in one line, and takes `-5,1,10` and `-1e-3` for values."""
+    """Reports a fault in one line, and takes `-5,1,10` and `-490k:10k` for values."""
 
     def __init__(self, **keywords: Any) -> None:
         super().__init__(allow_abbrev=False, **keywords)
-        self._negative_number_matcher = re.compile(r"-\.?\d")
+        self._negative_number_matcher = re.compile(r"-(\.?\d|inf|nan)")
 
     def error(self, message: str) -> NoReturn:
         self.exit(2, f"{self.prog}: error: {message} (see {self.prog} --help)\n")
@@ -88,12 +90,18 @@ def positive(text: str) -> float:
     return value
 
 
-def frequency(text: str) -> float:
-    """Hz, from `150e6`, `150M` or `1.4GHz`."""
-    match = re.fullmatch(r"([\d.e+]+)\s*([kMG]?)(?:Hz)?", text)
-    if not match:
-        raise ArgumentTypeError(f"'{text}' is not a frequency; write it like 150e6 or 150M")
-    return float(_decimal(match[1]) * {"": 1, "k": 10**3, "M": 10**6, "G": 10**9}[match[2]])
+def hertz(text: str) -> float:
+    try:
+        return parse_hertz(text)
+    except ValueError as error:
+        raise ArgumentTypeError(str(error)) from None
+
+
+def positive_hertz(text: str) -> float:
+    value = hertz(text)
+    if value <= 0:
+        raise ArgumentTypeError(f"{text} is too small; it must be more than 0")
+    return value
 
 
 def byte_size(text: str) -> int:

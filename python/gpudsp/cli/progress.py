@@ -6,6 +6,7 @@ import time
 from typing import Any
 
 _BAR_FORMAT = "{percentage:3.0f}%|{bar}| {n:.1f} of {total:.1f} s of data [{elapsed}<{remaining}]"
+_ENDLESS_FORMAT = "{n:.1f} s of data [{elapsed}]"
 
 
 class Progress:
@@ -33,7 +34,7 @@ class Progress:
             self._bar.close()
 
     def conclude(self, source: Any, device_name: str, outcome: str) -> None:
-        data = _seconds(source, source.samples())
+        data = _seconds(source, source.samples_done())
         elapsed = time.monotonic() - self._began
         multiple = data / elapsed
         decimals = 1 if multiple >= 1 else 3
@@ -51,10 +52,11 @@ class Progress:
             print("install python3-tqdm for a progress bar", file=sys.stderr)
             self._interval = float("inf")
             return
+        endless = source.samples() < 0
         self._bar = tqdm(
-            total=_seconds(source, source.samples()),
+            total=None if endless else _seconds(source, source.samples()),
             initial=_seconds(source, source.samples_done()),
-            bar_format=_BAR_FORMAT,
+            bar_format=_ENDLESS_FORMAT if endless else _BAR_FORMAT,
             mininterval=0,
             miniters=0,
             leave=False,

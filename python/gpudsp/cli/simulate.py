@@ -35,7 +35,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     add(
         "--center",
-        type=options.frequency,
+        type=options.positive_hertz,
         default="150M",
         metavar="HZ",
         help="the middle of the band (default: %(default)s)",
