@@ -1,13 +1,15 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""The GNU Radio Companion descriptors, and the example flowgraph."""
+"""The GNU Radio Companion descriptors, and the dedispersion example."""
 
 import ast
 import itertools
 import re
+import runpy
 import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 from gnuradio import gpudsp, gr
 
@@ -76,7 +78,10 @@ class Canvas:
         self.flowgraph = platform.make_flow_graph()
         self.flowgraph.options_block.params["id"].set_value("generated")
         self.flowgraph.options_block.params["generate_options"].set_value("no_gui")
+        (folder / "samples.iq").write_bytes(bytes(64))
         self._required = {
+            "gpudsp_iq_source": {"path": folder / "samples.iq"},
+            "gpudsp_sigmf_sink": {"path": folder / "channel"},
             "gpudsp_lofar_source": {"path": observation, "subbands": 3},
             "gpudsp_lofar_sink": {"folder": folder / "copy"},
             "gpudsp_filterbank_sink": {"prefix": folder / "it's True"},
@@ -123,14 +128,35 @@ def test_descriptor_has_the_constructors_keywords_and_defaults(canvas, name):
 
     assert list(given) == list(defaults)
     for keyword, default in defaults.items():
-        if default not in ("", "None"):
+        # A canvas usually has a radio on it, and a script a file.
+        if (name, keyword) == ("channelizer", "latency"):
+            assert eval(given[keyword]) == 0.1
+        elif default not in ("", "None"):
             assert eval(given[keyword]) == ast.literal_eval(default), keyword
 
 
 @pytest.mark.parametrize(
     ("name", "settings"),
     [
-        *[(name, {}) for name in BLOCKS],
+        *[(name, {}) for name in BLOCKS if name != "iq_source"],
+        *[
+            ("iq_source", {"sample_type": each, "output_type": each})
+            for each in VOLTAGE_TYPES + REAL_TYPES
+        ],
+        *[
+            (name, {"sample_type": each})
+            for name in ("channelizer", "sigmf_sink", "spectrum")
+            for each in VOLTAGE_TYPES + REAL_TYPES
+        ],
+        ("sigmf_sink", {"channels": 3}),
+        ("spectrum", {"channels": 3, "channel": 2, "size": 100}),
+        *[
+            ("channelizer", {"frequencies": "1e3, 2e3, 3e3", "real": real, "vector_output": vector})
+            for real in (False, True)
+            for vector in (False, True)
+        ],
+        ("channelizer", {"filter_kind": "real_taps", "taps": "[0.5, 0.5]"}),
+        ("channelizer", {"filter_kind": "complex_taps", "taps": "[0.5, 0.5j]"}),
         *[("dedisperser", {"sample_type": each, "polarisations": 1}) for each in VOLTAGE_TYPES],
         *[
             ("dedisperser", {"product": product, "dms": "[1, 2, 3]", "channels": 4})
@@ -157,7 +183,7 @@ def test_ports_have_the_blocks_item_sizes(canvas, name, settings):
         (drawn.sources, block.output_signature()),
     ):
         sizes = [signature.sizeof_stream_item(i) for i in range(signature.max_streams())]
-        assert [port.item_size for port in ports] == sizes
+        assert [port.item_size for port in ports if port.domain == "stream"] == sizes
 
 
 @pytest.mark.parametrize(
@@ -169,6 +195,13 @@ def test_ports_have_the_blocks_item_sizes(canvas, name, settings):
         ("dedisperser", {"product": "voltages", "decimation": 2}),
         ("dedisperser", {"overlap": 100}),
         ("dedisperser", {"device": "gpu"}),
+        ("channelizer", {"frequencies": "[]"}),
+        ("channelizer", {"frequencies": "[2e6]", "sample_rate": 1e6, "center_freq": 1e6}),
+        ("channelizer", {"rates": "[0]"}),
+        ("channelizer", {"rates": "[8e3, 8e3]"}),
+        ("channelizer", {"frequencies": "[0, 1]", "rates": "[8e3, 4e3]", "vector_output": True}),
+        ("channelizer", {"muted": "[1]"}),
+        ("channelizer", {"filter_kind": "real_taps", "taps": "[]"}),
         ("requantiser", {"bits": 4}),
         ("filterbank_sink", {"sample_type": "cs8"}),
         ("pulsar_source", {"center_freq": 150}),
@@ -194,6 +227,61 @@ def test_stock_blocks_connect(canvas, sample_type, stock_type, length):
     assert canvas.faults() == []
 
 
+@pytest.mark.parametrize(
+    ("sample_type", "source", "settings"),
+    [
+        ("cf32", "blocks_null_source", {"type": "complex"}),
+        ("rf32", "blocks_null_source", {"type": "float"}),
+        ("rs16", "blocks_null_source", {"type": "short"}),
+        ("cs16", "blocks_null_source", {"type": "short", "vlen": 2}),
+        ("cs16", "soapy_rtlsdr_source", {"type": "sc16", "samp_rate": 1e6, "center_freq": 1e8}),
+    ],
+    ids=str,
+)
+def test_stock_sources_and_messages_connect_to_the_channelizer(
+    canvas, sample_type, source, settings
+):
+    channelizer = canvas.add("gpudsp_channelizer", sample_type=sample_type)
+    canvas.chain(canvas.add(source, **settings), channelizer, canvas.add("blocks_null_sink"))
+    strobe = canvas.add("blocks_message_strobe")
+    canvas.flowgraph.connect(strobe.sources[0], channelizer.get_sink("control"))
+    assert canvas.faults() == []
+
+
+def test_variables_change_the_channelizer(canvas, platform, tmp_path):
+    values = {"middle": 100e6, "width": 3e3, "silent": [1], "weights": [0.5, 0.5]}
+    for name, value in values.items():
+        canvas.add("variable", id=name, value=value)
+    band = {"sample_rate": 1e6, "center_freq": "middle", "vector_output": True, "device": "cpu"}
+    band["frequencies"] = "[middle - 1e3, middle + 2e3]"
+    for block in (
+        canvas.add("gpudsp_channelizer", id="designed", bandwidths="width", muted="silent", **band),
+        canvas.add(
+            "gpudsp_channelizer", id="given", filter_kind="real_taps", taps="weights", **band
+        ),
+    ):
+        canvas.chain(
+            canvas.add("blocks_null_source"), block, canvas.add("blocks_null_sink", vlen=2)
+        )
+    assert canvas.faults() == []
+    platform.Generator(canvas.flowgraph, str(tmp_path)).write()
+    flowgraph = runpy.run_path(tmp_path / "generated.py")["generated"]()
+
+    def state():
+        return [
+            (each.frequency, each.bandwidth, each.muted) for each in flowgraph.designed.channels()
+        ]
+
+    assert state() == [(99_999_000, 3e3, False), (100_002_000, 3e3, True)]
+    # The new frequencies lie outside the old band.
+    flowgraph.set_middle(200e6)
+    flowgraph.set_width(2e3)
+    flowgraph.set_silent([0])
+    flowgraph.set_weights([0.25, 0.75])
+    assert state() == [(199_999_000, 2e3, True), (200_002_000, 2e3, False)]
+    np.testing.assert_allclose(flowgraph.given.taps(1), [0.25, 0.75])
+
+
 def test_generated_cpp_compiles(canvas, platform, tmp_path):
     canvas.flowgraph.options_block.params["output_language"].set_value("cpp")
     canvas.add("variable", id="trial", value=12.5)
@@ -214,12 +302,26 @@ def test_generated_cpp_compiles(canvas, platform, tmp_path):
         canvas.add("gpudsp_dedisperser", dms="[0.5 + i for i in range(3)]"),
         canvas.add("gpudsp_filterbank_sink", sample_type="rf32", trials=3),
     )
+    radio = canvas.add("gpudsp_iq_source")
+    tuned = {"frequencies": "[trial, 2e3]", "bandwidths": "trial", "center_freq": "trial"}
+    canvas.chain(
+        radio,
+        canvas.add("gpudsp_channelizer", vector_output=True, muted="[1]", offset=100, **tuned),
+        canvas.add("gpudsp_sigmf_sink", channels=2),
+    )
+    canvas.chain(
+        radio,
+        canvas.add("gpudsp_channelizer", filter_kind="complex_taps", taps="[0.5j]", real=True),
+        canvas.add("gpudsp_spectrum", sample_type="rf32"),
+        canvas.add("gpudsp_sigmf_sink", sample_type="rf32", channels=512),
+    )
     assert canvas.faults() == []
     assert {f"gpudsp_{name}" for name in BLOCKS} <= {each.key for each in canvas.flowgraph.blocks}
     platform.Generator(canvas.flowgraph, str(tmp_path)).write()
 
     source = tmp_path / "generated" / "generated.cpp"
     assert "{ 0.5, 1.5, 2.5 }" in source.read_text()
+    assert "set_frequencies({ this->trial, 2e3 })" in source.read_text()
     assert "it's True" in source.read_text()
     assert "gnuradio-gpudsp" in source.with_name("CMakeLists.txt").read_text()
     flags = succeed("pkg-config", "--cflags", "spdlog").split()

@@ -1,0 +1,286 @@
+id: gpudsp_channelizer
+label: Channelizer
+category: '[GPU DSP]'
+flags: [python, cpp]
+
+parameters:
+-   id: sample_type
+    label: Input Type
+    dtype: string
+    default: cf32
+    options: [cf32, cs16, cu16, cs8, cu8, rf32, rs16, ru16, rs8, ru8]
+    option_labels: [Complex Float32, Complex Int16, Complex UInt16, Complex Int8, Complex UInt8,
+        Float32, Int16, UInt16, Int8, UInt8]
+-   id: sample_rate
+    label: Sample Rate (Hz)
+    dtype: real
+    default: '0'
+-   id: center_freq
+    label: Center Frequency (Hz)
+    dtype: raw
+    default: None
+    hide: ${ 'part' if center_freq is None else 'none' }
+-   id: frequencies
+    label: Frequencies (Hz)
+    dtype: real_vector
+    default: '[0]'
+-   id: rates
+    label: Output Rates (Hz)
+    dtype: real_vector
+    default: '[8e3]'
+-   id: filter_kind
+    label: Filter
+    dtype: enum
+    default: designed
+    options: [designed, real_taps, complex_taps]
+    option_labels: [Designed, Real Taps, Complex Taps]
+    hide: part
+-   id: bandwidths
+    label: Bandwidths (Hz)
+    dtype: real_vector
+    default: '[0]'
+    hide: ${ 'none' if filter_kind == 'designed' else 'all' }
+-   id: transition
+    label: Transition (Hz)
+    dtype: real
+    default: '0'
+    hide: ${ 'all' if filter_kind != 'designed' else 'none' if transition else 'part' }
+-   id: attenuation
+    label: Attenuation (dB)
+    dtype: real
+    default: '100'
+    hide: ${ 'part' if filter_kind == 'designed' else 'all' }
+-   id: taps
+    label: Taps
+    dtype: ${ 'real_vector' if filter_kind == 'real_taps' else 'complex_vector' }
+    default: '[1]'
+    hide: ${ 'all' if filter_kind == 'designed' else 'none' }
+-   id: muted
+    label: Muted Channels
+    dtype: int_vector
+    default: '[]'
+    hide: ${ 'none' if len(muted) else 'part' }
+-   id: vector_output
+    label: Ports
+    category: Output
+    dtype: bool
+    default: 'False'
+    options: ['False', 'True']
+    option_labels: [One for each channel, One vector]
+    hide: part
+-   id: real
+    label: Output Type
+    category: Output
+    dtype: bool
+    default: 'False'
+    options: ['False', 'True']
+    option_labels: [Complex, Float]
+    hide: part
+-   id: analytic
+    label: Analytic
+    category: Output
+    dtype: bool
+    default: 'False'
+    options: ['False', 'True']
+    option_labels: ['No', 'Yes']
+    hide: ${ 'none' if analytic else 'part' if sample_type.startswith('r') else 'all' }
+-   id: offset
+    label: Offset (Hz)
+    category: Output
+    dtype: raw
+    default: None
+    hide: ${ 'part' if offset is None else 'none' }
+-   id: latency
+    label: Latency (s)
+    category: Tuning
+    dtype: real
+    default: '0.1'
+    hide: part
+-   id: fft_size
+    label: FFT Size (samples)
+    category: Tuning
+    dtype: int
+    default: '0'
+    hide: ${ 'none' if fft_size else 'part' }
+-   id: max_taps
+    label: Room for Taps
+    category: Tuning
+    dtype: int
+    default: '0'
+    hide: ${ 'none' if max_taps else 'part' }
+-   id: device
+    label: Device
+    dtype: string
+    default: auto
+    options: [auto, cpu, cuda, 'cuda:0', 'cuda:1']
+    option_labels: [GPU if there is one, CPU, GPU, GPU 0, GPU 1]
+    hide: part
+
+inputs:
+-   domain: stream
+    dtype: >-
+        ${ {'cs8': 'sc8', 'cu8': 'sc8', 'cs16': 'sc16', 'cu16': 'sc16', 'cf32': 'complex',
+        'rs16': 'short', 'ru16': 'short', 'rf32': 'float'}.get(sample_type, 'byte') }
+-   domain: message
+    id: control
+    optional: true
+
+outputs:
+-   domain: stream
+    dtype: ${ 'float' if real else 'complex' }
+    vlen: ${ max(len(frequencies), 1) if vector_output else 1 }
+    multiplicity: ${ 1 if vector_output else max(len(frequencies), 1) }
+
+asserts:
+- ${ sample_type in ('cs8', 'cu8', 'cs16', 'cu16', 'cf32', 'rs8', 'ru8', 'rs16', 'ru16', 'rf32') }
+- ${ sample_rate >= 0 }
+- ${ center_freq is None or abs(center_freq) >= 0 }
+- ${ 1 <= len(frequencies) <= 4096 }
+- ${ sample_rate == 0 or center_freq is None or max(max(frequencies) - center_freq, center_freq - min(frequencies)) <= sample_rate / 2 }
+- ${ len(rates) in (1, len(frequencies)) and min(rates) > 0 }
+- ${ not vector_output or min(rates) == max(rates) }
+- ${ filter_kind != 'designed' or (len(bandwidths) in (1, len(frequencies)) and min(bandwidths) >= 0) }
+- ${ filter_kind != 'designed' or (transition >= 0 and 20 <= attenuation <= 140) }
+- ${ filter_kind == 'designed' or (any(taps) and len(taps) <= 2**20 + 1) }
+- ${ len(muted) == 0 or 0 <= min(muted) <= max(muted) < len(frequencies) }
+- ${ offset is None or abs(offset) >= 0 }
+- ${ latency >= 0 }
+- ${ fft_size >= 0 }
+- ${ max_taps >= 0 }
+- "${ device in ('auto', 'cpu', 'cuda') or (device[:5] == 'cuda:' and device[5:].isdigit()) }"
+
+# The second pair of brackets in list((...)) admits a list typed without any: 1e6, 2e6.
+templates:
+    imports: from gnuradio import gpudsp
+    make: |-
+        gpudsp.channelizer(
+            format=gpudsp.stream_format(${sample_type}),
+            channels=gpudsp.channel_list(
+                list((${frequencies})),
+                list((${rates})),
+        % if filter_kind == 'designed':
+                list((${bandwidths})),
+                gpudsp.channel(0, 0, transition=${transition}, attenuation=${attenuation},
+        % else:
+                [],
+                gpudsp.channel(0, 0, taps=gpudsp.filter_taps(list((${taps}))),
+        % endif
+                               analytic=${analytic}, real=${real}, offset=${offset})),
+            sample_rate=${sample_rate},
+            center_freq=${center_freq},
+            vector_output=${vector_output},
+            latency=${latency},
+            fft_size=${fft_size},
+            max_taps=${max_taps},
+            device=${device})\
+        % if str(muted).strip('[]() '):
+
+        self.${id}.set_muted_channels(list((${muted})))\
+        % endif
+    callbacks:
+    # First, because the frequencies are checked against the band.
+    - set_center_freq(${center_freq})
+    - set_frequencies(list((${frequencies})))
+    - |-
+        % if filter_kind == 'designed':
+        set_bandwidths(list((${bandwidths})), ${transition}, ${attenuation})\
+        % else:
+        set_taps(-1, gpudsp.filter_taps(list((${taps}))))\
+        % endif
+    - set_muted_channels(list((${muted})))
+
+# A plain list can be written in C++ as it stands; any other expression, by its values.
+cpp_templates:
+    includes: ['#include <gnuradio/gpudsp/channelizer.h>']
+    declarations: gr::gpudsp::channelizer::sptr ${id};
+    make: |-
+        <%
+        def listed(values, kind=float):
+            text = str(values)
+            plain = text[:1] + text[-1:] == '[]' and text.count('[') == 1 and ' for ' not in text
+            return text[1:-1] if plain else ', '.join(str(kind(each)) for each in values())
+
+        def optional(value):
+            return 'std::nullopt' if value() is None else 'std::optional<double>(%s)' % value
+
+        def pair(tap):
+            return '{ %r, %r }' % (complex(tap).real, complex(tap).imag)
+        %>\
+        this->${id} = gpudsp::channelizer::make(
+            gpudsp::stream_format(${sample_type}),
+            gpudsp::channel_list(
+                { ${listed(frequencies)} },
+                { ${listed(rates)} },
+                { ${listed(bandwidths) if filter_kind == 'designed' else ''} },
+                [&] {
+                    gpudsp::channel like;
+        % if filter_kind == 'designed':
+                    like.transition = ${transition};
+                    like.attenuation = ${attenuation};
+        % else:
+                    like.taps.emplace(std::vector<std::complex<double>>({ ${', '.join(map(pair, taps()))} }));
+        % endif
+                    like.analytic = ${analytic};
+                    like.real = ${real};
+                    like.offset = ${optional(offset)};
+                    return like;
+                }()),
+            ${sample_rate},
+            ${optional(center_freq)},
+            ${vector_output},
+            ${latency},
+            ${fft_size},
+            ${max_taps},
+            ${device});
+        % if len(muted()):
+        this->${id}->set_muted_channels({ ${listed(muted, int)} });
+        % endif
+    callbacks:
+    - set_center_freq(${center_freq})
+    - |-
+        % if str(frequencies).count('[') == 1 and str(frequencies)[0] == '[' and ' for ' not in frequencies:
+        set_frequencies({ ${str(frequencies).strip('[]')} })\
+        % endif
+    - |-
+        % if filter_kind == 'designed' and str(bandwidths).count('[') == 1 and str(bandwidths)[0] == '[' and ' for ' not in bandwidths:
+        set_bandwidths({ ${str(bandwidths).strip('[]')} }, ${transition}, ${attenuation})\
+        % endif
+    - |-
+        % if str(muted).count('[') == 1 and str(muted)[:1] == '[' and ' for ' not in muted:
+        set_muted_channels({ ${str(muted).strip('[]')} })\
+        % endif
+    link: [gnuradio-gpudsp]
+    translations:
+        "(?<=[( ])'|'(?=[,)])": '"'
+        ' True(?=[,);])': ' true'
+        ' False(?=[,);])': ' false'
+
+documentation: |-
+    Many freely tuned receivers from one wide stream, with one forward FFT for all of them. Each channel is shifted to 0 Hz, filtered and resampled.
+
+    Input: real or complex samples. Integers are scaled to plus or minus 1.
+    Output: a port for each channel, or one port of vectors that hold a sample of every channel. Each has its own rx_rate, rx_freq and rx_time.
+    control: a dictionary, or one pair, with the keys chan (default 0), freq, bandwidth, transition, attenuation, taps, mute, center_freq and at (an input sample). A message that cannot be obeyed is logged and changes nothing.
+
+    Sample Rate: of the input, in Hz. 0 takes it from the tags.
+    Center Frequency: at the input's 0 Hz. None follows the rx_freq tags, or is 0 without them.
+    Frequencies: 1 to 4096 of them, in Hz. They are absolute, and within half the sample rate of the center.
+    Output Rates: in Hz, one for each channel or one for all. They need not divide the sample rate. Vectors have one rate.
+    Bandwidths: the whole flat passband, in Hz, one for each channel or one for all. 0 is 0.8 of the rate, or 0.4 with float output.
+    Transition: from the passband to the stop band, in Hz. 0 chooses it.
+    Attenuation: of the stop band, from 20 to 140 dB.
+    Taps: a low-pass filter at the input's rate, used as it is for every channel. gpudsp.read_taps(path) reads a text file.
+    Muted Channels: their numbers, from 0. They put out zeros.
+    Device: auto, cpu, cuda or cuda:N. Between blocks on one GPU the data stays on it.
+
+    Output Type: float is the real part alone.
+    Analytic: doubles a real input, so that a cosine of amplitude A gives A and not A / 2.
+    Offset: where a channel's frequency lies in its output, in Hz. None is 0, or a quarter of the rate with float output.
+
+    Latency: the longest that a sample from a radio waits for its output, in seconds, beside the filter's delay. 0 sets no bound, which is fastest for files.
+    FFT Size: in input samples. 0 chooses it.
+    Room for Taps: the longest filter that will be set while running. 0 leaves room for the first ones only.
+
+    The center frequency, the frequencies, the filter and the muted channels may change while the flowgraph runs; the number of channels may not. Keep sliders within the band, because a refused value raises an exception, which ends a Qt program. In C++, only a list that is written out, such as [a, b], follows its variables.
+
+file_format: 1
