@@ -198,7 +198,7 @@ cpp_templates:
         def listed(values, kind=float):
             text = str(values)
             plain = text[:1] + text[-1:] == '[]' and text.count('[') == 1 and ' for ' not in text
-            return text[1:-1] if plain else ', '.join(str(kind(each)) for each in values())
+            return text[1:-1] if plain else str(list(map(kind, values())))[1:-1]
 
         def optional(value):
             return 'std::nullopt' if value() is None else 'std::optional<double>(%s)' % value

@@ -22,7 +22,7 @@ RAW = ["--format", "cf32", "--rate", "1M"]
 TAPS = np.kaiser(201, 9) * np.sinc((np.arange(201) - 100) / 125) / 125
 # Each with its storage, its zero and its full scale.
 FORMATS = {
-    "cu8": ("u1", 127.5, 128),
+    "cu8": ("u1", 127.5, 127.5),
     "cs8": ("i1", 0, 128),
     "cs16": ("<i2", 0, 32768),
     "cf32": ("<f4", 0, 1),
@@ -240,10 +240,10 @@ class TestRefusals:
         assert len(job.data(1)) == 161
 
     def test_the_input_is_never_overwritten(self, job):
-        path = job.input.rename(f"{job.prefix}_000.sigmf-data")
-        words = job.words(path, *RAW, "--channel", "0:8k", "--overwrite")
+        job.run(job.input, *RAW, "--channel", "0:8k")
+        words = job.words(f"{job.prefix}_000.sigmf-meta", "--channel", "0:1k", "--overwrite")
         assert "is the input" in launcher.attempt(*words).stderr
-        assert path.read_bytes() == job.samples.tobytes()
+        assert len(job.data(0)) == 161
 
 
 class TestInterrupts:

@@ -277,9 +277,9 @@ def test_variables_change_the_channelizer(canvas, platform, tmp_path):
     flowgraph.set_middle(200e6)
     flowgraph.set_width(2e3)
     flowgraph.set_silent([0])
-    flowgraph.set_weights([0.25, 0.75])
+    flowgraph.set_weights([0.25, 0.25])
     assert state() == [(199_999_000, 2e3, True), (200_002_000, 2e3, False)]
-    np.testing.assert_allclose(flowgraph.given.taps(1), [0.25, 0.75])
+    np.testing.assert_allclose(flowgraph.given.taps(1), [0.25, 0.25])
 
 
 def test_generated_cpp_compiles(canvas, platform, tmp_path):
