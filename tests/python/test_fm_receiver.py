@@ -21,10 +21,11 @@ import json, sys, time
 import numpy as np
 from gnuradio import blocks
 from PyQt5 import Qt
-from fm_receiver import fm_receiver
+from fm_receiver import fm_receiver, snippets_main_after_init
 
 application = Qt.QApplication([])
 receiver = fm_receiver(path=sys.argv[1], device=sys.argv[2])
+snippets_main_after_init(receiver)
 ears = {name: blocks.vector_sink_f() for name in ("tuned", "fixed_1")}
 for name, ear in ears.items():
     receiver.connect(getattr(receiver, name), ear)
