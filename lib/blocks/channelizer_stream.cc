@@ -236,7 +236,7 @@ void channelizer_stream::take_input()
         }
         const channelize::engine::room room = d_engine->vacancy();
         const std::size_t count =
-            std::min({ stream::description_tracker::run_length(in), room.samples, allowance });
+            stream::description_tracker::run_length(in, std::min(room.samples, allowance));
         if (count == 0) {
             break;
         }

@@ -118,11 +118,20 @@ bool description_tracker::starts_segment(const input_port& port)
     return true;
 }
 
-std::size_t description_tracker::run_length(const input_port& port)
+std::size_t description_tracker::run_length(const input_port& port, std::size_t most)
 {
-    const std::vector<gr::tag_t> tags = port.tags(port.position() + 1, port.available() - 1);
-    const auto next = std::find_if(tags.begin(), tags.end(), describes_stream);
-    return next == tags.end() ? port.available() : next->offset - port.position();
+    // In growing steps, because a ring may hold thousands of tags and only the next one matters.
+    most = std::min(most, port.available());
+    for (std::size_t seen = 1; seen < most;) {
+        const std::size_t more = std::min(63 * seen, most - seen);
+        for (const gr::tag_t& tag : port.tags(port.position() + seen, more)) {
+            if (describes_stream(tag)) {
+                return tag.offset - port.position();
+            }
+        }
+        seen += more;
+    }
+    return most;
 }
 
 } // namespace gr::gpudsp::stream

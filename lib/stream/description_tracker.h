@@ -29,8 +29,8 @@ public:
     //! Reads the tags on the port's next item, once. Returns whether that item starts a segment.
     bool starts_segment(const input_port& port);
 
-    //! How many items can be read before starts_segment() is due again.
-    static std::size_t run_length(const input_port& port);
+    //! How many items, up to `most`, can be read before starts_segment() is due again.
+    static std::size_t run_length(const input_port& port, std::size_t most = SIZE_MAX);
 
     //! The current segment's, with the time of its first item.
     const stream_description& description() const { return d_segment; }

@@ -32,9 +32,13 @@ void warn_once(std::once_flag& flag, const char* message)
 std::shared_ptr<edge> edge::of(const gr::buffer_sptr& ring)
 {
     static registry<const gr::buffer*, edge> edges;
-    std::shared_ptr<edge> shared = edges.share(ring.get(), [&](const std::shared_ptr<edge>& found) {
-        return found ? found : std::make_shared<edge>(ring);
-    });
+    auto held = edges.lock();
+    std::shared_ptr<edge> shared = edges.find(ring.get());
+    if (!shared) {
+        shared = std::make_shared<edge>(ring);
+        edges.put(ring.get(), shared);
+    }
+    held.unlock();
     std::call_once(shared->d_set_up, [&] { shared->set_up(); });
     return shared;
 }

@@ -12,22 +12,31 @@ template <typename Key, typename Shared>
 class registry
 {
 public:
-    //! `choose` is given the living object under `key`, or null, and returns the one to share.
-    template <typename Choose>
-    std::shared_ptr<Shared> share(const Key& key, const Choose& choose)
+    //! The living object under `key`, or null.
+    std::shared_ptr<Shared> find(const Key& key) const
     {
-        const std::lock_guard lock(d_mutex);
-        for (auto entry = d_entries.begin(); entry != d_entries.end();) {
-            entry = entry->second.expired() ? d_entries.erase(entry) : std::next(entry);
-        }
-        std::shared_ptr<Shared> chosen = choose(d_entries[key].lock());
-        d_entries[key] = chosen;
-        return chosen;
+        const auto found = d_entries.find(key);
+        return found == d_entries.end() ? nullptr : found->second.lock();
     }
+
+    void put(const Key& key, const std::shared_ptr<Shared>& shared)
+    {
+        if (d_entries.size() >= 2 * d_size_after_sweep) {
+            for (auto entry = d_entries.begin(); entry != d_entries.end();) {
+                entry = entry->second.expired() ? d_entries.erase(entry) : std::next(entry);
+            }
+            d_size_after_sweep = d_entries.size() + 1;
+        }
+        d_entries[key] = shared;
+    }
+
+    //! Held during those calls.
+    std::unique_lock<std::mutex> lock() { return std::unique_lock(d_mutex); }
 
 private:
     std::mutex d_mutex;
     std::map<Key, std::weak_ptr<Shared>> d_entries;
+    std::size_t d_size_after_sweep = 1;
 };
 
 } // namespace gr::gpudsp::stream

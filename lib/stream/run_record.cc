@@ -8,24 +8,21 @@ namespace gr::gpudsp::stream {
 
 std::shared_ptr<run_record> run_record::join(gr::block& member)
 {
-    long lowest_id = member.unique_id();
-    bool from_file = false;
-    for (const gr::block* block : connected_blocks(member)) {
-        lowest_id = std::min(lowest_id, block->unique_id());
-        from_file = from_file || reads_a_file(*block);
-    }
-    // All blocks start before any can stop, so a record without members is of an earlier run.
     static registry<long, run_record> records;
-    return records.share(lowest_id, [&](std::shared_ptr<run_record> found) {
-        if (!found || found->d_members == 0) {
-            found = std::make_shared<run_record>();
+    const auto held = records.lock();
+    std::shared_ptr<run_record> record = records.find(member.unique_id());
+    // All blocks start before any can stop, so a record without members is of an earlier run.
+    if (!record || record->d_members == 0) {
+        record = std::make_shared<run_record>();
+        for (const gr::block* block : connected_blocks(member)) {
+            records.put(block->unique_id(), record);
+            if (reads_a_file(*block)) {
+                record->note_finite_source();
+            }
         }
-        ++found->d_members;
-        if (from_file) {
-            found->note_finite_source();
-        }
-        return found;
-    });
+    }
+    ++record->d_members;
+    return record;
 }
 
 void run_record::fail(const std::string& message)

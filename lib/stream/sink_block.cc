@@ -13,22 +13,6 @@ namespace {
 // A longer jump is more likely a clock being set than samples being lost.
 constexpr double longest_filled_gap = 600;
 
-//! Up to `most` items, before the next that describes the stream. Looks little further than that
-//! one, because a ring may hold thousands.
-std::size_t items_in_segment(const input_port& port, std::size_t most)
-{
-    for (std::size_t seen = 1; seen < most;) {
-        const std::size_t more = std::min(15 * seen, most - seen);
-        for (const gr::tag_t& tag : port.tags(port.position() + seen, more)) {
-            if (describes_stream(tag)) {
-                return tag.offset - port.position();
-            }
-        }
-        seen += more;
-    }
-    return most;
-}
-
 } // namespace
 
 sink_block::sink_block(const stream_format& format, description_tracker::amendment amend)
@@ -72,8 +56,7 @@ bool sink_block::process()
         }
     }
     // Half a ring at most, so that the writer fills the other half meanwhile.
-    const std::size_t items =
-        items_in_segment(in, std::min(in.available(), (in.capacity() + 1) / 2));
+    const std::size_t items = description_tracker::run_length(in, (in.capacity() + 1) / 2);
     write(items);
     d_written += static_cast<std::int64_t>(items);
     d_awaiting_input = false;

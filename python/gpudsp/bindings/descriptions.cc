@@ -116,7 +116,7 @@ void bind_descriptions(py::module& module)
     bind_description(module);
 
     py::class_<recording>(module, "recording", "What a file holds.")
-        .def_readonly("kind", &recording::kind, "'lofar' or 'filterbank'.")
+        .def_readonly("kind", &recording::kind, "'lofar', 'filterbank', 'wav' or 'sigmf'.")
         .def_readonly("format", &recording::format)
         .def_readonly("description", &recording::description)
         .def_readonly("samples", &recording::samples, "Items in the whole recording.")
@@ -128,7 +128,7 @@ void bind_descriptions(py::module& module)
         "describe",
         [](const std::filesystem::path& path) { return describe(path); },
         arg("path"),
-        "Reads the headers of a LOFAR .h5 or SIGPROC filterbank file.");
+        "Reads the headers of a LOFAR .h5, SIGPROC filterbank, WAV or SigMF file.");
     module.def("description_tags",
                &description_tags,
                arg("format"),
