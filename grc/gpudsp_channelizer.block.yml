@@ -266,7 +266,7 @@ documentation: |-
     Center Frequency: at the input's 0 Hz. None follows the rx_freq tags, or is 0 without them.
     Frequencies: 1 to 4096 of them, in Hz. They are absolute, and within half the sample rate of the center.
     Output Rates: in Hz, one for each channel or one for all. They need not divide the sample rate. Vectors have one rate.
-    Bandwidths: the whole flat passband, in Hz, one for each channel or one for all. 0 is 0.8 of the rate, or 0.4 with float output.
+    Bandwidths: the whole flat passband, in Hz, one for each channel or one for all. 0 is 0.9 of the rate, or 0.45 with float output.
     Transition: from the passband to the stop band, in Hz. 0 chooses it.
     Attenuation: of the stop band, from 20 to 140 dB.
     Taps: a low-pass filter at the input's rate, used as it is for every channel. gpudsp.read_taps(path) reads a text file.

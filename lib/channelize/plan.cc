@@ -173,17 +173,17 @@ design plan::design_for(std::size_t index, const channel& wanted, double longest
     const double band = std::min(wanted.rate, sample_rate);
     const double bandwidth = wanted.bandwidth > 0
                                  ? wanted.bandwidth
-                                 : 0.8 * std::min(wanted.real ? wanted.rate / 2 : band, band);
+                                 : 0.9 * std::min(wanted.real ? wanted.rate / 2 : band, band);
     require(bandwidth <= sample_rate,
             "channel {}: bandwidth is {}; it must be at most the input's rate, {} Hz",
             index,
             bandwidth,
             sample_rate);
 
-    // The stop band begins where aliases would, unless that leaves next to no room.
-    double room = (band - bandwidth) / 2;
+    // Nothing aliases into the passband, unless that leaves next to no room.
+    double room = band - bandwidth;
     if (const double offset = std::abs(offset_of(wanted)); wanted.real && offset > 0) {
-        room = std::min(offset, wanted.rate / 2 - offset) - bandwidth / 2;
+        room = 2 * std::min(offset, wanted.rate / 2 - offset) - bandwidth;
     }
     const double narrowest = design{ 0, 1, wanted.attenuation }.length() / longest * sample_rate;
     double transition = wanted.transition;

@@ -35,7 +35,7 @@ def widened(samples, factor):
     return factor * np.fft.ifft(np.concatenate([spectrum[:half], padding, spectrum[half:]]))
 
 
-@pytest.mark.parametrize("channel", ["1.09G:2M:2M", "1.09G:2M --transition 400k"])
+@pytest.mark.parametrize("channel", ["1.09G:2M:2M", "1.09G:2M"])
 def test_adsb_survives_beside_a_strong_interferer(real_data, tmp_path, device, channel):
     stored = np.fromfile(real_data / "radio" / "adsb_modes1_2Msps.cu8", np.uint8)
     wide = widened(((stored - 127.5) / 128).view(complex), 5)

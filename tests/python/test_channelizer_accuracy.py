@@ -144,7 +144,7 @@ def test_output_is_the_same_however_the_stream_is_cut(device):
 def test_tones_on_both_sides_keep_their_level_and_phase(device):
     tuned, offsets, amplitudes = 123_456.0, (-15e3, 9e3), (0.5, 0.01)
     x = sum(tone((tuned + f) / RATE, 60_000, a) for f, a in zip(offsets, amplitudes, strict=True))
-    x += tone((tuned + 26e3) / RATE, len(x))  # in the stop band
+    x += tone((tuned + 26.5e3) / RATE, len(x))  # in the stop band
     block = make([gpudsp.channel(tuned, 48e3)], device=device)
     [got] = receive(block, x)
     times = np.arange(len(got)) / 48e3 - block.delay(0)

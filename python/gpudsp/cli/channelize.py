@@ -40,7 +40,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="FREQ:RATE[:BANDWIDTH]",
-        help="may be repeated; FREQ is absolute, and BANDWIDTH defaults to 0.8 of RATE",
+        help="may be repeated; FREQ is absolute, and BANDWIDTH defaults to 0.9 of RATE",
     )
     add(
         "--channels-file",
