@@ -20,6 +20,10 @@ os.environ["HOME"] = PRIVATE_HOME
 for variable in ("XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_STATE_HOME"):
     os.environ.pop(variable, None)
 
+# Tests read warnings, which GNU Radio drops where its configuration file is not installed.
+os.environ["GR_CONF_LOG_LOG_LEVEL"] = "info"
+os.environ["GR_CONF_LOG_LOG_FILE"] = "stdout"
+
 # Flowgraphs and commands have shorter limits of their own. This one catches a hang elsewhere.
 TEST_TIME_LIMIT = 300
 TERMINAL = pytest.StashKey()
