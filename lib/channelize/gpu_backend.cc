@@ -24,15 +24,17 @@ public:
         if (!can_transform_frames(d_points, on.device().gpu)) {
             d_forward.emplace(on, d_points, d_batch);
         }
-        std::map<int, std::size_t> channels_of_size;
+        std::map<int, std::vector<std::int64_t>> bins_by_size;
         for (const channel_plan& one : sizes.channels) {
-            ++channels_of_size[one.inverse_size];
+            bins_by_size[one.inverse_size].push_back(one.first_bins);
         }
         std::size_t most_points = 0;
-        for (const auto& [size, channels] : channels_of_size) {
-            if (!can_fuse(size, d_points)) {
+        for (const auto& [size, bins] : bins_by_size) {
+            // The fused kernel has a sixteenth of the threads, which are too few for long folds.
+            if (!can_fuse(size, d_points) ||
+                *std::max_element(bins.begin(), bins.end()) > 16 * size) {
                 const std::size_t batch =
-                    std::min(channels * d_batch, compute::gpu_fft_batch(size));
+                    std::min(bins.size() * d_batch, compute::gpu_fft_batch(size));
                 d_inverses.try_emplace(size, on, size, batch);
                 most_points = std::max(most_points, batch * size);
             }

@@ -41,6 +41,7 @@ plan::plan(const settings& wanted, double input_rate)
         one.inverse_size = static_cast<int>(one.rate.outputs_before(fft_size));
         one.kept = static_cast<int>(one.rate.outputs_before(hop));
         d_first_filters.push_back(filter_for(index, asked));
+        one.first_bins = d_first_filters.back()->response().points(fft_size);
     }
 }
 

@@ -17,6 +17,8 @@ struct channel_plan {
     int inverse_size = 0;
     int kept = 0; //!< the last so many outputs of each inverse FFT
 
+    std::int64_t first_bins = 0; //!< that its first filter folds
+
     std::size_t sample_size() const { return (real ? 1 : 2) * sizeof(float); }
 };
 
