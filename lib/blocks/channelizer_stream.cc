@@ -42,7 +42,10 @@ channelizer_stream::channelizer_stream(channelize::settings wanted,
 void channelizer_stream::make_plan(double sample_rate)
 {
     const auto sizes = std::make_shared<const channelize::plan>(d_wanted, sample_rate);
-    d_engine.reset();
+    if (d_engine) {
+        d_engine->wait();
+        d_engine.reset();
+    }
     auto engine = std::make_unique<channelize::engine>(sizes, where());
     d_control.attach(sizes);
     d_engine = std::move(engine);
@@ -320,8 +323,16 @@ bool channelizer_stream::process()
         }
         emit();
     }
-    if (!d_flushing) {
-        take_input();
+    try {
+        if (!d_flushing) {
+            take_input();
+        }
+    } catch (const std::exception&) {
+        // The copies above write to rings that are unpinned when the run ends.
+        if (d_engine) {
+            d_engine->wait();
+        }
+        throw;
     }
     if (working) {
         release_input();

@@ -82,9 +82,8 @@ void control::require_index(int index) const
             d_first.size() - 1);
 }
 
-void control::submit(const std::vector<request>& requests)
+std::vector<control::change> control::changes_for(const std::vector<request>& requests) const
 {
-    const std::lock_guard planning(d_planning);
     std::vector<change> changes;
     for (const request& asked : requests) {
         require(asked.at >= request::at_once,
@@ -109,30 +108,35 @@ void control::submit(const std::vector<request>& requests)
             changes.back().asked.index = index;
         }
     }
+    return changes;
+}
+
+std::optional<double> control::center_at(std::int64_t at) const
+{
+    const auto later = d_waiting_centers.upper_bound(at);
+    return later == d_waiting_centers.begin() ? d_now.center : std::prev(later)->second;
+}
+
+void control::submit(const std::vector<request>& requests)
+{
+    const std::shared_lock planning(d_planning);
+    std::vector<change> changes = changes_for(requests);
 
     const std::lock_guard lock(d_mutex);
-    // A change of centre that waits for its sample may come before or after one that is made at
-    // once.
-    std::vector<std::pair<std::int64_t, double>> centers;
-    for (const auto& [at, one] : d_waiting) {
-        if (one.asked.center) {
-            centers.emplace_back(at, *one.asked.center);
-        }
-    }
-    std::optional<double> with_these;
+    std::optional<double> new_center;
     for (const change& one : changes) {
-        with_these = one.asked.center ? one.asked.center : with_these;
-        std::optional<double> center = d_now.center;
-        for (const auto& [at, value] : centers) {
-            center = at <= one.asked.at ? value : center;
-        }
-        center = with_these ? with_these : center;
+        new_center = one.asked.center ? one.asked.center : new_center;
+        const std::optional<double> center = new_center ? new_center : center_at(one.asked.at);
         if (d_plan && center && one.asked.frequency) {
             require_in_band(one.asked.index, *one.asked.frequency, *center, d_plan->sample_rate);
         }
     }
     for (change& one : changes) {
-        d_waiting.emplace(one.asked.at, std::move(one));
+        const std::int64_t at = one.asked.at;
+        if (one.asked.center) {
+            d_waiting_centers[at] = *one.asked.center;
+        }
+        d_waiting.emplace(at, std::move(one));
     }
 }
 
@@ -184,6 +188,7 @@ std::vector<channel_state> control::advance_to(std::int64_t end)
             reached.push_back(d_now.of(index, asked.at));
         }
     }
+    d_waiting_centers.erase(d_waiting_centers.begin(), d_waiting_centers.lower_bound(end));
     return reached;
 }
 

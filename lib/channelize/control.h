@@ -3,6 +3,8 @@
 
 #include "channelize/plan.h"
 
+#include <shared_mutex>
+
 namespace gr::gpudsp::channelize {
 
 //! A change that the user asks for. What is not given stays as it is.
@@ -82,16 +84,19 @@ private:
     };
 
     void require_index(int index) const;
+    std::vector<change> changes_for(const std::vector<request>& requests) const;
+    std::optional<double> center_at(std::int64_t at) const;
     state upcoming() const;
 
     const std::vector<channel> d_first;
     const bool d_follows_tags;
-    std::mutex d_planning; //!< keeps attach() from passing a request that is being checked
+    std::shared_mutex d_planning; //!< keeps attach() from passing a request that is being checked
     mutable std::mutex d_mutex;
     std::shared_ptr<const plan> d_plan;
     state d_now;
     std::optional<double> d_tagged_center;
     std::multimap<std::int64_t, change> d_waiting;
+    std::map<std::int64_t, double> d_waiting_centers; //!< those among them, for checking retunes
 };
 
 inline bool is_in_band(double frequency, double center, double sample_rate)

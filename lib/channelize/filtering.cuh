@@ -4,6 +4,7 @@
 
 #include "channelize/gpu_kernels.h"
 #include "compute/arithmetic.h"
+#include "compute/real_pairs.cuh"
 #include "compute/register_fft.cuh"
 
 namespace gr::gpudsp::channelize {
@@ -25,24 +26,6 @@ __device__ __forceinline__ float2 phasor(unsigned angle)
 }
 
 __device__ __forceinline__ float2 conjugate(float2 a) { return { a.x, -a.y }; }
-
-//! Where the mirror image of `point` lies in a spectrum.
-__device__ __forceinline__ int mirror_of(int point, int points)
-{
-    return point == 0 ? 0 : points - point;
-}
-
-/*!
- * Twice bin k of a real frame that was transformed in pairs, from points k and -k of that
- * transform. `angle` is k over the frame's size.
- */
-__device__ __forceinline__ float2 unpaired(float2 point, float2 mirror, unsigned angle)
-{
-    const float2 w = phasor(angle);
-    const float2 odd = { point.y + mirror.y, mirror.x - point.x };
-    return { fmaf(odd.x, w.x, fmaf(odd.y, w.y, point.x + mirror.x)),
-             fmaf(odd.y, w.x, fmaf(-odd.x, w.y, point.y - mirror.y)) };
-}
 
 __device__ __forceinline__ void add_product(float2& sum, float2 a, float2 b)
 {

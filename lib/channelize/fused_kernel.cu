@@ -50,7 +50,7 @@ __device__ __forceinline__ void add_fold(float2 (&v)[per_thread],
                 weight[i] = __ldg(table + offset);
                 bin[i] = __ldg(spectrum + place);
                 if constexpr (Paired) {
-                    mirror[i] = __ldg(spectrum + mirror_of(place, points));
+                    mirror[i] = __ldg(spectrum + compute::mirror_of(place, points));
                 }
             }
         }
@@ -58,7 +58,8 @@ __device__ __forceinline__ void add_fold(float2 (&v)[per_thread],
         for (int i = 0; i < ahead; ++i) {
             add_product(v[first + i],
                         weight[i],
-                        Paired ? unpaired(bin[i], mirror[i], angle + (first + i) * angle_step)
+                        Paired ? compute::unpaired(
+                                     bin[i], mirror[i], phasor(angle + (first + i) * angle_step))
                                : bin[i]);
         }
     }

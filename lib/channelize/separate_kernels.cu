@@ -29,9 +29,9 @@ __global__ __launch_bounds__(threads) void fold_bins(const filtering work,
     for (; bin < bins; bin += work.inverse_size) {
         float2 value = __ldg(own.spectrum + place);
         if (work.paired) {
-            value = unpaired(value,
-                             __ldg(own.spectrum + mirror_of(place, work.points)),
-                             top_bits(work.bin_step * (task.first_bin + bin)));
+            value = compute::unpaired(value,
+                                      __ldg(own.spectrum + compute::mirror_of(place, work.points)),
+                                      phasor(top_bits(work.bin_step * (task.first_bin + bin))));
         }
         add_product(sum, __ldg(table + bin), value);
         place += stride - (place + stride >= work.points ? work.points : 0);

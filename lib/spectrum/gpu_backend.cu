@@ -2,6 +2,7 @@
 // A batch is four steps: unpack and window; cuFFT; power and each group's sum; the averages.
 #include "compute/cuda_fft.h"
 #include "compute/cuda_queue.h"
+#include "compute/real_pairs.cuh"
 #include "samples/decode.h"
 #include "spectrum/backend.h"
 
@@ -76,15 +77,6 @@ __global__ __launch_bounds__(threads) void apply_window(const Value* __restrict_
     }
 }
 
-//! Bin k of a real FFT, from bins k and -k of its pairs' FFT and exp(-2 pi i k / size).
-__device__ __forceinline__ float2 real_bin(float2 bin, float2 mirror, float2 twiddle)
-{
-    const float2 even = { 0.5F * (bin.x + mirror.x), 0.5F * (bin.y - mirror.y) };
-    const float2 odd = { 0.5F * (bin.y + mirror.y), 0.5F * (mirror.x - bin.x) };
-    return { fmaf(twiddle.x, odd.x, fmaf(-twiddle.y, odd.y, even.x)),
-             fmaf(twiddle.x, odd.y, fmaf(twiddle.y, odd.x, even.y)) };
-}
-
 template <bool RealPairs>
 __global__ __launch_bounds__(threads) void sum_powers(const float2* __restrict__ points,
                                                       const float2* __restrict__ twiddles,
@@ -98,16 +90,17 @@ __global__ __launch_bounds__(threads) void sum_powers(const float2* __restrict__
         return;
     }
     const unsigned bin = index % shape.bins;
-    const unsigned mirror = bin == 0 ? 0 : shape.points - bin;
+    const unsigned mirror = compute::mirror_of(bin, shape.points);
     const span ffts = work.ffts_of_group(static_cast<int>(index / shape.bins));
     float sum = 0;
 #pragma unroll 8
     for (int i = 0; i < ffts.count; ++i) {
         const float2* fft = points + (ffts.first + i) * shape.points;
-        const float2 value = RealPairs ? real_bin(fft[bin], fft[mirror], twiddles[bin]) : fft[bin];
+        const float2 value =
+            RealPairs ? compute::unpaired(fft[bin], fft[mirror], twiddles[bin]) : fft[bin];
         sum = fmaf(value.x, value.x, fmaf(value.y, value.y, sum));
     }
-    group_sums[index] = sum;
+    group_sums[index] = RealPairs ? sum / 4 : sum;
 }
 
 __global__ __launch_bounds__(threads) void add_groups(averaging work, unsigned count)
@@ -123,7 +116,7 @@ std::vector<float2> real_twiddles(unsigned bins)
 {
     std::vector<float2> twiddles(bins);
     for (unsigned bin = 0; bin < bins; ++bin) {
-        const double angle = -compute::pi * bin / bins;
+        const double angle = compute::pi * bin / bins;
         twiddles[bin] = { static_cast<float>(std::cos(angle)),
                           static_cast<float>(std::sin(angle)) };
     }

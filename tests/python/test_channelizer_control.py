@@ -236,3 +236,29 @@ def test_bad_messages_are_logged_and_the_stream_goes_on(capfd):
     assert error_db(got, retuned(x, [(0, 1e5)])) < -100
     log = capfd.readouterr().out
     assert [words for _, words in cases if words not in log] == []
+
+
+def test_a_timed_retune_is_checked_against_the_centre_at_its_sample():
+    block = two_channels("cpu", center_freq=0)
+    block.set_center_freq(2e6, at=1000)
+    block.set_frequency(0, 2.1e6, at=1000)
+    block.set_frequency(0, 4e5, at=999)
+    for frequency, at in ((2.1e6, 999), (2.1e6, -1), (4e5, 1001)):
+        with pytest.raises(ValueError, match="outside the input's band"):
+            block.set_frequency(0, frequency, at)
+
+
+def test_a_retune_on_every_output_follows_a_chirp(device):
+    count = 2000
+    frequencies = 1e5 + 0.01 * np.arange(count)
+    stored, x = noise("cf32", count * D, seed=10)
+    block = two_channels(device)
+    for output, frequency in enumerate(frequencies):
+        block.set_frequency(0, frequency, at=output * D)
+    got, _ = receive(block, stored)
+
+    lags = np.arange(len(TAPS))
+    windows = np.concatenate([np.zeros(lags[-1]), x])[np.arange(count)[:, None] * D + lags[::-1]]
+    about_middle = np.exp(2j * np.pi * frequencies[:, None] / RATE * (lags - 256))
+    phases = (np.cumsum(frequencies) - frequencies) * D / RATE - frequencies[0] * 256 / RATE
+    assert error_db(got, (windows * about_middle) @ TAPS * np.exp(-2j * np.pi * phases)) < -100
