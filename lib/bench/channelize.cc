@@ -155,8 +155,8 @@ result channelize_engine(const compute::device& where)
     // As in the block, the next input is copied into the engine while a round runs.
     const auto intake = compute::make_queue(where);
     const compute::buffer noise = intake->upload(setup.noise, "the benchmark");
-    const auto take_input = [&] {
-        for (std::int64_t left = engine.samples_in_round(); left > 0;) {
+    const auto take_input = [&](std::int64_t left) {
+        while (left > 0) {
             const std::int64_t place = engine.samples_received() % noise_samples;
             const channelize::engine::room room = engine.vacancy();
             const std::int64_t count =
@@ -168,12 +168,12 @@ result channelize_engine(const compute::device& where)
         }
         intake->wait_eagerly();
     };
-    take_input();
+    take_input(engine.samples_in_round() + 1);
     const int rounds = where.is_gpu() ? 64 : 4;
     const double seconds = median_seconds(where.is_gpu() ? 15 : 5, [&] {
         for (int round = 0; round < rounds; ++round) {
             engine.compute();
-            take_input();
+            take_input(engine.samples_in_round());
             engine.wait();
         }
     });

@@ -84,6 +84,7 @@ public:
                 frequencies.size(),
                 count());
         std::vector<request> requests;
+        requests.reserve(count());
         for (int index = 0; index < count(); ++index) {
             requests.push_back(setting(index, at, &request::frequency, frequencies[index]));
         }
@@ -100,6 +101,7 @@ public:
                 bandwidths.size(),
                 count());
         std::vector<request> requests;
+        requests.reserve(count());
         for (int index = 0; index < count(); ++index) {
             requests.push_back(
                 setting(index,

@@ -41,7 +41,10 @@ channelizer_stream::channelizer_stream(channelize::settings wanted,
 
 void channelizer_stream::make_plan(double sample_rate)
 {
-    const auto sizes = std::make_shared<const channelize::plan>(d_wanted, sample_rate);
+    const auto sizes = std::make_shared<const channelize::plan>(
+        d_wanted, sample_rate, [log = d_logger](const std::string& message) {
+            log->warn("{}", message);
+        });
     if (d_engine) {
         d_engine->wait();
         d_engine.reset();
@@ -104,7 +107,8 @@ stream_description channelizer_stream::follow(stream_description input)
     if (!d_engine || d_plan->sample_rate != input.sample_rate) {
         make_plan(input.sample_rate);
     }
-    d_control.note_tagged_center(input.frequencies.empty() ? 0 : input.frequencies[0]);
+    d_control.note_tagged_center(input.frequencies.empty() ? std::nullopt
+                                                           : std::optional(input.frequencies[0]));
     // Later, a radio that is tuned away must not end the run.
     if (!d_has_run) {
         d_control.require_channels_in_band();
@@ -118,7 +122,7 @@ std::vector<stream_description> channelizer_stream::prepare_for(const stream_des
         fail("the channelizer is running; call prepare() before starting the flowgraph");
     }
     queue().select();
-    d_control.advance_to(0);
+    d_control.advance(0, 0);
     const stream_description followed = follow(input);
     d_engine->restart(std::nullopt);
     begin_outputs(followed);
@@ -183,11 +187,18 @@ void channelizer_stream::started()
     d_tracker.restart();
     d_segment.reset();
     d_open = d_flushing = false;
-    d_late_changes = 0;
+    d_late_changes = d_gaps = 0;
 }
 
 void channelizer_stream::stopped()
 {
+    // The next run counts its items from 0, so these would land on the wrong samples.
+    if (const std::size_t dropped = d_control.drop_timed_changes(); dropped > 0) {
+        d_logger->warn("the run ended before {} timed changes, which are dropped", dropped);
+    }
+    if (d_gaps > 1) {
+        d_logger->warn("the input had {} gaps in all", d_gaps);
+    }
     if (d_late_changes > 1) {
         d_logger->warn("{} timed changes came late in all", d_late_changes);
     }
@@ -197,7 +208,7 @@ void channelizer_stream::open_segment()
 {
     d_first_input = static_cast<std::int64_t>(input().position());
     const std::shared_ptr<const channelize::plan> plan_before = d_plan;
-    d_control.advance_to(d_first_input + 1);
+    d_control.advance(d_first_input, d_first_input + 1);
     const stream_description next = follow(d_tracker.description());
 
     std::optional<std::int64_t> elapsed;
@@ -207,7 +218,7 @@ void channelizer_stream::open_segment()
             const timestamp expected = d_segment->start_time->advanced(*elapsed, next.sample_rate);
             const std::int64_t lost =
                 std::llround(next.start_time->seconds_since(expected) * next.sample_rate);
-            if (lost != 0) {
+            if (lost != 0 && d_gaps++ == 0) {
                 d_logger->warn(
                     "rx_time jumps by {} samples at item {}; the channels have a gap there",
                     lost,
@@ -267,7 +278,8 @@ std::int64_t channelizer_stream::outputs_computed(std::size_t channel) const
 void channelizer_stream::compute_round()
 {
     for (const channelize::channel_state& state :
-         d_control.advance_to(d_first_input + d_engine->next_round_end())) {
+         d_control.advance(d_first_input + d_engine->samples_done(),
+                           d_first_input + d_engine->next_round_end())) {
         const std::int64_t wanted = d_plan->channels[state.index].rate.outputs_before(
             std::max<std::int64_t>(state.at - d_first_input, 0));
         const std::int64_t earliest = outputs_computed(state.index);

@@ -66,6 +66,7 @@ private:
     std::int64_t d_first_input = 0;
     std::int64_t d_emitted = 0; //!< of the fastest channel; the others keep pace with it
     std::int64_t d_late_changes = 0;
+    std::int64_t d_gaps = 0;
 };
 
 } // namespace gr::gpudsp

@@ -30,9 +30,9 @@ void channelizer_tags::retune(std::int64_t output,
     d_edits.push_back({ output, place, frequency, delay });
 }
 
-void channelizer_tags::carry(gr::tag_t tag, std::int64_t sample)
+void channelizer_tags::carry(const gr::tag_t& tag, std::int64_t sample)
 {
-    d_carried.push_back({ std::move(tag), sample });
+    d_carried.push_back({ tag, sample });
 }
 
 stream_description channelizer_tags::describe(std::int64_t output)

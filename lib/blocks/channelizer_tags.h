@@ -23,7 +23,7 @@ public:
     //! From `output` on, the item's channel `place` has `frequency` at 0 Hz. `delay` is in samples.
     void retune(std::int64_t output, std::size_t place, double frequency, double delay);
     //! Passes on a tag that stood on input `sample`.
-    void carry(gr::tag_t tag, std::int64_t sample);
+    void carry(const gr::tag_t& tag, std::int64_t sample);
 
     //! Adds the tags of the outputs before `end`. After the `last`, any others go on that one.
     void add_to(stream::output_port& port, std::int64_t end, bool last);

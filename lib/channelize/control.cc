@@ -127,7 +127,9 @@ void control::submit(const std::vector<request>& requests)
     for (const change& one : changes) {
         new_center = one.asked.center ? one.asked.center : new_center;
         const std::optional<double> center = new_center ? new_center : center_at(one.asked.at);
-        if (d_plan && center && one.asked.frequency) {
+        // The radio may be retuned before a later sample, and only its tags will tell.
+        const bool unknown = !center || (d_tagged_center && one.asked.at != request::at_once);
+        if (d_plan && !unknown && one.asked.frequency) {
             require_in_band(one.asked.index, *one.asked.frequency, *center, d_plan->sample_rate);
         }
     }
@@ -136,6 +138,7 @@ void control::submit(const std::vector<request>& requests)
         if (one.asked.center) {
             d_waiting_centers[at] = *one.asked.center;
         }
+        one.number = d_submitted++;
         d_waiting.emplace(at, std::move(one));
     }
 }
@@ -158,12 +161,13 @@ void control::attach(const std::shared_ptr<const plan>& sizes)
     d_plan = sizes;
 }
 
-void control::note_tagged_center(double center)
+void control::note_tagged_center(std::optional<double> center)
 {
     const std::lock_guard lock(d_mutex);
-    if (d_follows_tags && d_tagged_center != center) {
+    if (d_follows_tags && center && d_tagged_center != center) {
         d_now.center = d_tagged_center = center;
     }
+    d_now.center = d_now.center.value_or(0);
 }
 
 void control::require_channels_in_band() const
@@ -175,21 +179,37 @@ void control::require_channels_in_band() const
     }
 }
 
-std::vector<channel_state> control::advance_to(std::int64_t end)
+std::vector<channel_state> control::advance(std::int64_t now, std::int64_t end)
 {
     const std::lock_guard lock(d_mutex);
-    std::vector<channel_state> reached;
-    for (auto due = d_waiting.begin(); due != d_waiting.end() && due->first < end;
-         due = d_waiting.erase(due)) {
-        const request& asked = due->second.asked;
-        d_now.apply(due->second);
-        const std::size_t last = asked.center ? d_first.size() - 1 : asked.index;
-        for (std::size_t index = asked.center ? 0 : last; index <= last; ++index) {
-            reached.push_back(d_now.of(index, asked.at));
-        }
+    std::vector<change> due;
+    while (!d_waiting.empty() && d_waiting.begin()->first < end) {
+        due.push_back(std::move(d_waiting.extract(d_waiting.begin()).mapped()));
     }
     d_waiting_centers.erase(d_waiting_centers.begin(), d_waiting_centers.lower_bound(end));
+    std::sort(due.begin(),
+              std::partition_point(
+                  due.begin(), due.end(), [&](const change& one) { return one.asked.at < now; }),
+              [](const change& a, const change& b) { return a.number < b.number; });
+
+    std::vector<channel_state> reached;
+    for (const change& one : due) {
+        d_now.apply(one);
+        const std::size_t last = one.asked.center ? d_first.size() - 1 : one.asked.index;
+        for (std::size_t index = one.asked.center ? 0 : last; index <= last; ++index) {
+            reached.push_back(d_now.of(index, one.asked.at));
+        }
+    }
     return reached;
+}
+
+std::size_t control::drop_timed_changes()
+{
+    const std::lock_guard lock(d_mutex);
+    const std::size_t before = d_waiting.size();
+    d_waiting.erase(d_waiting.lower_bound(0), d_waiting.end());
+    d_waiting_centers.erase(d_waiting_centers.lower_bound(0), d_waiting_centers.end());
+    return before - d_waiting.size();
 }
 
 std::vector<channel_state> control::states() const

@@ -56,13 +56,19 @@ public:
 
     //! Makes the filters, also of the requests so far. \throws std::invalid_argument
     void attach(const std::shared_ptr<const plan>& sizes);
-    void note_tagged_center(double center);
+    //! Where the tags give none, the centre is 0 unless it has been set.
+    void note_tagged_center(std::optional<double> center);
     //! \throws std::invalid_argument if it is known by now that a channel lies outside the band
     void require_channels_in_band() const;
 
-    //! Makes the changes that are due before input item `end`, and returns what they lead to.
-    std::vector<channel_state> advance_to(std::int64_t end);
-    //! Every channel, as of the last advance_to().
+    /*!
+     * Makes the changes that are due before input item `end`, and returns what they lead to. Those
+     * before `now` are made first, in the order in which they were asked for.
+     */
+    std::vector<channel_state> advance(std::int64_t now, std::int64_t end);
+    //! Returns how many there were.
+    std::size_t drop_timed_changes();
+    //! Every channel, as of the last advance().
     std::vector<channel_state> states() const;
 
     // These include the changes that are to be made at once.
@@ -73,6 +79,7 @@ private:
     struct change {
         request asked;
         shared_filter filter;
+        std::uint64_t number = 0;
     };
     struct state {
         std::vector<channel> channels;
@@ -95,6 +102,7 @@ private:
     std::shared_ptr<const plan> d_plan;
     state d_now;
     std::optional<double> d_tagged_center;
+    std::uint64_t d_submitted = 0;
     std::multimap<std::int64_t, change> d_waiting;
     std::map<std::int64_t, double> d_waiting_centers; //!< those among them, for checking retunes
 };

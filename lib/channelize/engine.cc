@@ -43,7 +43,8 @@ int frames_in_round(const plan& sizes, const compute::device& where)
         where.is_gpu() ? 64 * mebibyte / frame_bytes
                        : std::min(threads * std::max<std::size_t>(2, (1 << 18) / sizes.fft_size),
                                   256 * mebibyte / frame_bytes);
-    frames = std::min(frames, most_result_bytes / result_bytes_per_frame(sizes));
+    frames = std::min(frames,
+                      most_result_bytes / std::max<std::size_t>(result_bytes_per_frame(sizes), 1));
     if (sizes.latency > 0) {
         // What is computed is past changing, so a backlog must not be taken in one long round.
         frames = static_cast<std::size_t>(
@@ -57,7 +58,7 @@ engine::engine(std::shared_ptr<const plan> sizes, const compute::device& where)
     : d_plan(std::move(sizes)),
       d_queue(compute::make_queue(where, compute::priority::bulk)),
       d_round_frames(frames_in_round(*d_plan, where)),
-      d_ring_samples(compute::power_of_two_from(d_plan->overlap + 2 * samples_in_round())),
+      d_ring_samples(compute::power_of_two_from(d_plan->overlap + 2 * samples_in_round() + 1)),
       d_ring(d_queue->allocate(d_ring_samples * d_plan->format.item_size(),
                                "the channelizer's input")),
       d_series_offsets{ 0 }
@@ -98,7 +99,11 @@ engine::room engine::vacancy() const
 
 std::int64_t engine::next_round_end() const
 {
-    const std::int64_t whole = d_ended ? d_received : d_received / d_plan->hop * d_plan->hop;
+    // A frame waits for one sample more, so that the last is known to be the last when it is put
+    // out. Tags near the end of the stream need that.
+    const std::int64_t whole =
+        d_ended ? d_received
+                : std::max<std::int64_t>(d_received - 1, 0) / d_plan->hop * d_plan->hop;
     return std::min(whole, d_next_frame * d_plan->hop + samples_in_round());
 }
 

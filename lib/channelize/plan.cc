@@ -17,14 +17,45 @@ constexpr double most_interpolation = 16;
 constexpr std::int64_t efficient_fft = 1 << 15;
 constexpr double longest_idle_hop = 0.05;
 
+//! The rate as a fraction, if an FFT can be a multiple of both its D and `quantum`.
+std::optional<ratio> ratio_within(double rate, double sample_rate, std::int64_t quantum)
+{
+    const std::optional<ratio> found = exact_ratio(rate, sample_rate, largest_fft / 2);
+    return found && std::lcm(quantum, found->down) <= largest_fft / 2 ? found : std::nullopt;
+}
+
+//! A rounder number if one will do, or else a multiple of the finest rate that does.
+double workable_rate_near(double rate, double sample_rate, std::int64_t quantum)
+{
+    for (int digits = 8; digits > 0; --digits) {
+        const double scale = std::pow(10, digits - 1 - std::floor(std::log10(rate)));
+        const double rounded = scale < 1 ? std::round(rate * scale) * std::round(1 / scale)
+                                         : std::round(rate * scale) / scale;
+        if (ratio_within(rounded, sample_rate, quantum)) {
+            return rounded;
+        }
+    }
+    const double finest = sample_rate / static_cast<double>(quantum > 1 ? quantum : 1024);
+    return std::max(1.0, std::round(rate / finest)) * finest;
+}
+
+//! The widest passband that the output holds without aliases, in Hz.
+double usable_band(const channel& wanted, double sample_rate)
+{
+    const double offset = std::abs(offset_of(wanted));
+    const double to_fold = wanted.real ? std::min(offset, wanted.rate / 2 - offset) : 0;
+    return std::min(to_fold > 0 ? 2 * to_fold : wanted.rate, sample_rate);
+}
+
 } // namespace
 
-plan::plan(const settings& wanted, double input_rate)
+plan::plan(const settings& wanted, double input_rate, warner warn)
     : format(wanted.format),
       sample_rate(input_rate),
       vector_output(wanted.vector_output),
       latency(wanted.latency),
-      channels(wanted.channels.size())
+      channels(wanted.channels.size()),
+      d_warn(std::move(warn))
 {
     require(std::isfinite(sample_rate) && sample_rate > 0,
             "sample_rate is {}, and the tags give none; give the input's rate in Hz",
@@ -57,32 +88,26 @@ std::int64_t plan::choose_ratios(const settings& wanted)
                 rate,
                 most_interpolation,
                 sample_rate);
-        const std::optional<ratio> found = exact_ratio(rate, sample_rate, largest_fft / 2);
-        const auto refuse = [&](const std::string& partner) {
-            const double divisor = std::clamp(std::round(sample_rate / rate / quantum),
-                                              1.0,
-                                              std::floor(largest_fft / 2.0 / quantum)) *
-                                   quantum;
-            return std::invalid_argument(fmt::format(
-                "channel {}: the rate {} Hz shares no FFT size up to {} with {}; use a simpler "
-                "fraction of the input's rate, such as {:.12g} Hz",
-                index,
-                rate,
-                largest_fft,
-                partner,
-                sample_rate / divisor));
-        };
+        const std::optional<ratio> found = ratio_within(rate, sample_rate, quantum);
         if (!found) {
-            throw refuse(fmt::format("the input's rate, {} Hz", sample_rate));
-        }
-        if (std::lcm(quantum, found->down) > largest_fft / 2) {
-            const auto coarsest = std::max_element(
-                channels.begin(), channels.end(), [&](const auto& a, const auto& b) {
-                    return std::lcm(a.rate.down, found->down) < std::lcm(b.rate.down, found->down);
-                });
-            throw refuse(fmt::format("the rates before it, such as channel {}'s {} Hz",
-                                     coarsest - channels.begin(),
-                                     coarsest->rate.of(sample_rate)));
+            std::string partner = fmt::format("the input's rate, {} Hz", sample_rate);
+            if (ratio_within(rate, sample_rate, 1)) {
+                const auto coarsest = std::max_element(
+                    channels.begin(), channels.end(), [](const auto& a, const auto& b) {
+                        return a.rate.down < b.rate.down;
+                    });
+                partner = fmt::format("the rates before it, such as channel {}'s {} Hz",
+                                      coarsest - channels.begin(),
+                                      coarsest->rate.of(sample_rate));
+            }
+            throw std::invalid_argument(
+                fmt::format("channel {}: the rate {} Hz shares no FFT size up to {} with {}; use a "
+                            "simpler fraction of the input's rate, such as {} Hz",
+                            index,
+                            rate,
+                            largest_fft,
+                            partner,
+                            workable_rate_near(rate, sample_rate, quantum)));
         }
         require(
             wanted.fft_size % found->down == 0,
@@ -169,42 +194,58 @@ void plan::choose_sizes(std::int64_t asked_size, std::int64_t quantum, std::int6
     overlap = fft_size - hop;
 }
 
+void plan::warn_once(std::once_flag& kind, const std::string& message) const
+{
+    if (d_warn) {
+        std::call_once(kind, d_warn, message);
+    }
+}
+
 design plan::design_for(std::size_t index, const channel& wanted, double longest) const
 {
-    const double band = std::min(wanted.rate, sample_rate);
+    const double narrowest = design{ 0, 1, wanted.attenuation }.length() / longest * sample_rate;
+    const char* cure =
+        longest < longest_filter
+            ? "make the block with designed filters and a larger max_taps"
+            : "ask for less attenuation, or narrow the band with another channelizer first";
+    const double band = usable_band(wanted, sample_rate);
     const double bandwidth = wanted.bandwidth > 0
                                  ? wanted.bandwidth
-                                 : 0.9 * std::min(wanted.real ? wanted.rate / 2 : band, band);
+                                 : std::clamp(band - narrowest, 0.5 * band, 0.9 * band);
     require(bandwidth <= sample_rate,
             "channel {}: bandwidth is {}; it must be at most the input's rate, {} Hz",
             index,
             bandwidth,
             sample_rate);
 
-    // Nothing aliases into the passband, unless that leaves next to no room.
-    double room = band - bandwidth;
-    if (const double offset = std::abs(offset_of(wanted)); wanted.real && offset > 0) {
-        room = 2 * std::min(offset, wanted.rate / 2 - offset) - bandwidth;
-    }
-    const double narrowest = design{ 0, 1, wanted.attenuation }.length() / longest * sample_rate;
-    double transition = wanted.transition;
-    if (transition == 0) {
-        transition = std::max(std::clamp(room, bandwidth / 20, bandwidth / 4),
-                              std::min(narrowest, wanted.rate / 2));
-    }
-    require(transition >= narrowest * (1 - 1e-12),
+    // By default nothing aliases into the passband, unless that leaves next to no room.
+    const double usual = std::clamp(band - bandwidth, bandwidth / 20, bandwidth / 4);
+    const double transition =
+        wanted.transition > 0 ? wanted.transition : std::max(usual, std::min(narrowest, band / 2));
+    require(transition >= narrowest * (1 - 1e-9),
             "channel {}: a transition of {:.6g} Hz at {} dB needs {:.0f} taps, and there is room "
-            "for {:.0f}; "
-            "make the transition {:.3g} Hz or more{}",
+            "for {:.0f}; {}{}",
             index,
             transition,
             wanted.attenuation,
             std::ceil(design{ 0, transition / sample_rate, wanted.attenuation }.length()),
             longest,
-            narrowest * 1.01,
-            longest < longest_filter
-                ? ", or make the block with a larger max_taps and designed filters"
-                : "");
+            narrowest * 1.01 < wanted.rate
+                ? fmt::format("make the transition {:.3g} Hz or more, or ", narrowest * 1.01)
+                : "",
+            cure);
+    if (wanted.transition == 0 && transition > usual * 1.01) {
+        const bool aliases = bandwidth + transition > band * 1.001;
+        warn_once(
+            aliases ? d_aliased : d_widened,
+            fmt::format("channel {}: its passband of {:.6g} Hz gets a transition of {:.4g} Hz, the "
+                        "narrowest that there is room for{}; for a sharper filter, {}",
+                        index,
+                        bandwidth,
+                        transition,
+                        aliases ? ", which lets aliases in" : "",
+                        cure));
+    }
     return { bandwidth / sample_rate, transition / sample_rate, wanted.attenuation };
 }
 
@@ -248,6 +289,16 @@ shared_filter plan::filter_for(std::size_t index, const channel& wanted) const
             index,
             one.rate.up,
             one.rate.down);
+    if (const std::int64_t laps = given->response().points(fft_size) / fft_size; laps > 2) {
+        warn_once(d_costly,
+                  fmt::format("channel {}: at a rate of {}/{} of the input's, the poor stop band "
+                              "of its taps costs {} passes over each spectrum; for speed, use a "
+                              "designed filter or a rate that divides the input's",
+                              index,
+                              one.rate.up,
+                              one.rate.down,
+                              laps));
+    }
     return given;
 }
 

@@ -5,6 +5,8 @@
 #include "channelize/ratio.h"
 #include "channelize/settings.h"
 
+#include <functional>
+
 namespace gr::gpudsp::channelize {
 
 //! What stays fixed for a channel.
@@ -31,8 +33,11 @@ struct channel_plan {
 class plan
 {
 public:
+    //! Is told, once, of each way in which a filter is worse than its user may think.
+    using warner = std::function<void(const std::string&)>;
+
     //! \throws std::invalid_argument naming the channel or setting that cannot be met
-    plan(const settings& wanted, double input_rate);
+    plan(const settings& wanted, double input_rate, warner warn = {});
 
     stream_format format;
     double sample_rate;
@@ -56,6 +61,12 @@ private:
     std::int64_t choose_delays(const settings& wanted);
     void choose_sizes(std::int64_t asked_size, std::int64_t quantum, std::int64_t history);
 
+    void warn_once(std::once_flag& kind, const std::string& message) const;
+
+    warner d_warn;
+    mutable std::once_flag d_widened;
+    mutable std::once_flag d_aliased;
+    mutable std::once_flag d_costly;
     mutable filter_bank d_bank;
     std::vector<shared_filter> d_first_filters; //!< keeps them in the bank
 };

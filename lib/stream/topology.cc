@@ -51,7 +51,8 @@ bool is_cut(const gr::block& block, bool forked, bool short_of_end)
     // A block of several inputs ends with the shortest, so one whole input is enough.
     return std::all_of(inputs.begin(), inputs.end(), [&](const gr::buffer_reader_sptr& input) {
         return is_cut(*input->buffer()->link(),
-                      forked || input->buffer()->nreaders() > 1,
+                      forked || input->buffer()->nreaders() > 1 ||
+                          input->buffer()->link()->detail()->noutputs() > 1,
                       short_of_end || (ours == nullptr && left_input(block, input)));
     });
 }

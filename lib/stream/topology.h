@@ -12,8 +12,8 @@ std::vector<gr::block*> connected_blocks(gr::block& member);
 bool reads_a_file(const gr::block& stock);
 
 /*!
- * Whether the ended stream into `reader` was cut off by another branch. When one reader of a ring
- * ends, the scheduler ends the writer too, and the other readers see what looks like a normal end.
+ * Whether the ended stream into `reader` was cut off by another branch. When one reader of a block
+ * ends, the scheduler ends the block too, and the other readers see what looks like a normal end.
  */
 bool cut_by_another_branch(gr::block& reader);
 

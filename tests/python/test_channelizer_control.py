@@ -262,3 +262,44 @@ def test_a_retune_on_every_output_follows_a_chirp(device):
     about_middle = np.exp(2j * np.pi * frequencies[:, None] / RATE * (lags - 256))
     phases = (np.cumsum(frequencies) - frequencies) * D / RATE - frequencies[0] * 256 / RATE
     assert error_db(got, (windows * about_middle) @ TAPS * np.exp(-2j * np.pi * phases)) < -100
+
+
+def test_a_centre_that_is_set_before_the_start_holds_where_the_tags_give_none():
+    block = make([gpudsp.channel(100.2e6, 50e3)], device="cpu")
+    block.set_center_freq(100.1e6)
+    [got] = receive(block, tone(0.1, 20_000))
+    assert np.allclose(got[300:], 1, atol=1e-4)
+
+
+@pytest.mark.parametrize("ats", [(10, -1), (-1, 10), (20, 10)])
+def test_of_changes_that_are_all_overdue_the_last_one_asked_for_wins(ats):
+    block = two_channels("cpu")
+    receiver = Receiver(block, noise("cf32", 20_000, seed=11)[0], pause_at=8000)
+    receiver.graph.start()
+    flowgraphs.wait_until(lambda: receiver.sinks[0].nitems_read(0) == 448)
+    for frequency, at in zip((1e3, 2e3), ats, strict=True):
+        block.set_frequency(0, frequency, at)
+    receiver.source.resume()
+    receiver.finish()
+    assert frequency_tags(receiver.sinks[0]) == [(0, 1e5), (448, 2e3)]
+
+
+def test_a_channel_can_follow_a_radio_to_where_it_will_be_tuned():
+    block = make([gpudsp.channel(100.1e6, 50e3)], device="cpu")
+    block.prepare(flowgraphs.description([100e6], RATE))
+    block.set_frequency(0, 200.1e6, at=10_000)
+    tags = [
+        flowgraphs.make_tag(at, "rx_freq", pmt.from_double(centre))
+        for at, centre in ((0, 100e6), (10_000, 200e6))
+    ]
+    [got] = receive(block, tone(0.1, 20_000), tags=tags)
+    assert np.allclose(np.abs(got.reshape(2, 500)[:, 100:]), 1, atol=1e-4)
+
+
+def test_timed_changes_do_not_outlive_their_run(capfd):
+    stored, x = noise("cf32", 20_000, seed=12)
+    block = two_channels("cpu")
+    block.set_muted(0, True, at=15_000)
+    receive(block, stored[:10_000])
+    assert "before 1 timed changes" in capfd.readouterr().out
+    assert error_db(receive(block, stored)[0], retuned(x, [(0, 1e5)])) < -100

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """The channelizer's tags, gaps, latency, neighbours and refusals."""
 
+import time
 from fractions import Fraction
 
 import flowgraphs
@@ -41,9 +42,9 @@ def test_each_port_is_described_and_a_pulse_comes_at_its_time_with_its_tag(devic
     ):
         assert values(sink, "rx_rate") == [(0, rate)]
         assert values(sink, "rx_freq") == [(0, at_zero)]
-        [time] = sink.tags("rx_time")
-        peak = round((0.02 - seconds_after_start(time)) * rate)
-        assert seconds_after_start(time) + peak / rate == pytest.approx(0.02, abs=1e-12)
+        [start] = sink.tags("rx_time")
+        peak = round((0.02 - seconds_after_start(start)) * rate)
+        assert seconds_after_start(start) + peak / rate == pytest.approx(0.02, abs=1e-12)
         energy = np.abs(got) ** 2
         assert np.average(np.arange(len(got)), weights=energy) == pytest.approx(peak, abs=1e-3)
         first = peak - round(0.02 * rate)
@@ -259,3 +260,71 @@ def test_a_parameter_that_is_not_finite_is_refused_by_name(name, value):
     of_block = name in ("sample_rate", "center_freq", "latency")
     with pytest.raises(ValueError, match=f"{name} is {value}"):
         make(one(), **{name: value}) if of_block else make(one(**{name: value}))
+
+
+@pytest.mark.parametrize("gap", [False, True])
+def test_a_tag_near_an_end_that_falls_on_a_frame_arrives(gap):
+    block = make([gpudsp.channel(0, RATE / 16, taps=TAPS)], fft_size=4096, device="cpu")
+    end = 2 * (4096 - 512)
+    tags = [time_tag(0, 0), make_tag(end - 5, "mark", pmt.from_long(1)), time_tag(end, 1)]
+    x = np.ones(end + (100 if gap else 0), np.complex64)
+    receiver = Receiver(block, x, tags, pause_at=end)
+    receiver.graph.start()
+    receiver.source.wait_for_pause()
+    flowgraphs.wait_until(lambda: receiver.sinks[0].nitems_read(0) > 0)
+    time.sleep(0.05)  # for whatever else would come out before the end is known
+    receiver.source.resume()
+    receiver.finish()
+    assert values(receiver.sinks[0], "mark") == [(end // 16 - 1, 1)]
+
+
+def test_a_port_that_ends_early_does_not_complete_the_file_of_another(tmp_path):
+    np.zeros(1 << 25, np.int16).tofile(tmp_path / "in.ri16")
+    source = gpudsp.iq_source(tmp_path / "in.ri16", "ri16", RATE)
+    block = make(gpudsp.channel_list([1e5, 2e5], [50e3]), "rs16", device="cpu")
+    sink = gpudsp.sigmf_sink(COMPLEX, tmp_path / "out")
+    graph = flowgraphs.connect(source, block, blocks.head(8, 1000), blocks.null_sink(8))
+    graph.connect((block, 1), sink)
+    flowgraphs.run(graph)
+    assert "another branch ended first" in sink.error()
+    assert not (tmp_path / "out.sigmf-data").exists()
+
+
+def test_a_default_passband_stays_clear_of_aliases(capfd):
+    def response(block, frequency, sample_rate):
+        taps = block.taps(0)
+        return abs(taps @ tone(-frequency / sample_rate, len(taps)))
+
+    # The other sideband of a real output.
+    audio = make([gpudsp.channel(0, 12.5e3, real=True, offset=1.5e3)], device="cpu")
+    assert response(audio, 1350, RATE) == pytest.approx(1, abs=1e-4)
+    assert response(audio, -1650, RATE) < 1e-5
+    assert capfd.readouterr().out == ""
+
+    # A filter that would be too long.
+    narrow = make([gpudsp.channel(0, 375)], "rs16", 61.44e6, device="cpu")
+    assert response(narrow, 130, 61.44e6) == pytest.approx(1, abs=1e-4)
+    assert response(narrow, 375 - 130, 61.44e6) < 1e-5
+    assert "the narrowest that there is room for" in capfd.readouterr().out
+
+
+def test_costly_taps_are_warned_of_once(capfd):
+    make(
+        gpudsp.channel_list([0, 1], [44e3], like=gpudsp.channel(taps=np.hamming(99))), device="cpu"
+    )
+    assert capfd.readouterr().out.count("11 passes over each spectrum") == 1
+
+
+@pytest.mark.parametrize(
+    ("sample_rate", "rates"),
+    [(61.44e6, [44101]), (61.44e6, [12e3, 44.1e3, 12345.678]), (1e7 / np.pi, [48e3])],
+)
+def test_the_rate_that_a_refusal_suggests_is_near_and_works(sample_rate, rates):
+    def attempt(rates):
+        make(gpudsp.channel_list([0] * len(rates), rates), "rs16", sample_rate, device="cpu")
+
+    with pytest.raises(ValueError, match="shares no FFT size") as refusal:
+        attempt(rates)
+    suggested = float(str(refusal.value).split()[-2])
+    assert suggested == pytest.approx(rates[-1], rel=0.05)
+    attempt([*rates[:-1], suggested])

@@ -36,7 +36,7 @@ struct GPUDSP_API channel {
     //! Output samples a second.
     double rate = 0;
 
-    //! The whole width of the flat passband. 0 is 0.9 of the rate, or 0.45 if the output is real.
+    //! The whole width of the flat passband. 0 is 0.9 of what the output holds without aliases.
     double bandwidth = 0;
     //! From each edge of the passband to the stop band. 0 chooses it from the bandwidth and rate.
     double transition = 0;

@@ -59,7 +59,7 @@ void bind_channel(py::module& module)
         module, "channel", R"(One receiver of a channelizer. Frequencies and rates are in Hz.
 
 frequency: the absolute middle of the passband. rate: output samples a second.
-bandwidth: the whole flat passband; 0 is 0.9 of the rate, or 0.45 if the output is real.
+bandwidth: the whole flat passband; 0 is 0.9 of what the output holds without aliases.
 transition: from the passband's edge to the stop band; 0 chooses. attenuation: in dB.
 taps: a low-pass filter at the input's rate, used as it is, in place of those three.
 analytic: doubles a real input, so that a cosine of amplitude A gives A.

@@ -87,7 +87,8 @@ def _open_span(args: Namespace, start: int, length: int) -> Any:
     )
     name = "standard input" if args.input == _STANDARD_INPUT else args.input
     if not source.description().sample_rate:
-        raise ValueError(f"{name}: the sample rate is not known; give --rate")
+        cure = "give --rate" + (", or for a WAV leave out --format" if is_live(args.input) else "")
+        raise ValueError(f"{name}: the sample rate is not known; {cure}")
     if (channels := source.output_format().channels) > 1:
         raise ValueError(f"{name} has {channels} channels; pick one with --input-channel, from 0")
     return source
