@@ -166,8 +166,7 @@ void plan::choose_sizes(std::int64_t asked_size, std::int64_t quantum, std::int6
         longest_hop = static_cast<std::int64_t>(latency * sample_rate / 2) / quantum * quantum;
         require(longest_hop > 0,
                 "latency is {} s, but these rates step by {} input samples; allow {:.3g} s, or use "
-                "rates "
-                "that are simpler fractions of the input's",
+                "rates that are simpler fractions of the input's",
                 latency,
                 quantum,
                 2.02 * static_cast<double>(quantum) / sample_rate);
@@ -284,8 +283,7 @@ shared_filter plan::filter_for(std::size_t index, const channel& wanted) const
         one.delay);
     require(given->response().points(fft_size) <= 4 * largest_fft,
             "channel {}: the stop band of its taps is too poor for a rate of {}/{} of the input's; "
-            "give better "
-            "taps, or a rate that divides the input's",
+            "give better taps, or a rate that divides the input's",
             index,
             one.rate.up,
             one.rate.down);
