@@ -56,8 +56,7 @@ void settings::validate() const
         channelize::validate(one, index);
         require(!vector_output || (one.rate == channels[0].rate && one.real == channels[0].real),
                 "channel {} differs from channel 0 in its rate or in being real, which one vector "
-                "cannot "
-                "hold; turn vector_output off",
+                "cannot hold; turn vector_output off",
                 index);
     }
     require(std::isfinite(latency) && latency >= 0,
