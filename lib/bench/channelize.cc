@@ -64,6 +64,9 @@ public:
     //! Against the definition, for a stream that repeats the first `period` samples of the noise.
     double error_db(const std::vector<checked_output>& outputs, std::int64_t period) const
     {
+        if (period > noise_samples) {
+            fail("the benchmark's ring is longer than its noise");
+        }
         double error = 0;
         double size = 0;
         for (const checked_output& one : outputs) {

@@ -31,7 +31,7 @@ channelizer_stream::channelizer_stream(channelize::settings wanted,
                 }),
       d_out_of_band(d_wanted.channels.size())
 {
-    size_input_rings((where().is_gpu() ? 64 : 32) * mebibyte);
+    size_input_rings((where().is_gpu() ? 128 : 32) * mebibyte);
     if (sample_rate > 0) {
         make_plan(sample_rate);
         d_control.require_channels_in_band();
@@ -347,6 +347,7 @@ bool channelizer_stream::process()
         throw;
     }
     if (working) {
+        queue().wait_eagerly();
         release_input();
         d_engine->wait();
     }

@@ -40,7 +40,7 @@ int frames_in_round(const plan& sizes, const compute::device& where)
     const std::size_t frame_bytes = sizes.fft_size * sizes.format.item_size();
     const std::size_t threads = compute::thread_count();
     std::size_t frames =
-        where.is_gpu() ? 64 * mebibyte / frame_bytes
+        where.is_gpu() ? 96 * mebibyte / frame_bytes
                        : std::min(threads * std::max<std::size_t>(2, (1 << 18) / sizes.fft_size),
                                   256 * mebibyte / frame_bytes);
     frames = std::min(frames,

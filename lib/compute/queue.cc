@@ -62,7 +62,7 @@ public:
 
 void queue::wait_eagerly()
 {
-    const auto give_up = std::chrono::steady_clock::now() + std::chrono::milliseconds(1);
+    const auto give_up = std::chrono::steady_clock::now() + std::chrono::milliseconds(5);
     while (!idle()) {
         if (std::chrono::steady_clock::now() > give_up) {
             wait();

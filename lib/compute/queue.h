@@ -69,7 +69,7 @@ public:
     virtual void wait() = 0;
     //! Whether wait() would return at once.
     virtual bool idle() = 0;
-    //! Spins for a millisecond before it sleeps, since waking takes as long as some work does.
+    //! Spins for a few milliseconds before it sleeps, since waking can take a third of one.
     void wait_eagerly();
 
     template <typename Element>
