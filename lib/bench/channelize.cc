@@ -114,12 +114,11 @@ double forward_transform_rate(const receiver& setup, const compute::device& wher
                    for (int pass = 0; pass < passes; ++pass) {
                        fft.run(input.data<float>(), output.data<float2>());
                    }
-                   while (!on->idle()) { // waking from a wait would count against so short a run
-                   }
+                   on->wait_eagerly();
                });
     }
 #endif
-    const compute::cpu_real_fft fft(fft_size);
+    const compute::cpu_forward_fft fft(fft_size, false);
     const std::size_t tasks = std::size_t{ 8 } * compute::thread_count();
     return static_cast<double>(tasks) / median_seconds(5, [&] {
                compute::parallel_for(tasks, [&](std::size_t task) {

@@ -5,8 +5,7 @@
 #include "blocks/channelizer_stream.h"
 #include "blocks/signatures.h"
 #include "samples/require.h"
-
-#include <cmath>
+#include "samples/stated.h"
 
 namespace gr::gpudsp {
 namespace {
@@ -172,9 +171,7 @@ channelizer::sptr channelizer::make(const stream_format& format,
                                     std::int64_t max_taps,
                                     const std::string& device)
 {
-    require(std::isfinite(sample_rate) && sample_rate >= 0,
-            "sample_rate is {}; it must be a number of Hz, or 0 to take it from the tags",
-            sample_rate);
+    samples::check_stated_rate(sample_rate);
     const channelize::settings wanted{
         format, channels, vector_output, latency, fft_size, max_taps
     };

@@ -6,6 +6,7 @@
 #include "formats/iq_file.h"
 #include "formats/iq_pipe.h"
 #include "samples/require.h"
+#include "samples/stated.h"
 #include "stream/source_block.h"
 
 #include <gnuradio/gpudsp/description_tags.h>
@@ -286,7 +287,8 @@ iq_source::sptr iq_source::make(const std::string& path,
                                 const std::function<void()>& while_waiting)
 {
     require(!path.empty(), "the path is empty; name a recording, or - for standard input");
-    formats::check_rate_and_frequency(sample_rate, center_freq);
+    samples::check_stated_rate(sample_rate);
+    samples::check_stated_center(center_freq);
     require(start >= 0, "start is sample {}; it must be 0 or more", start);
     require(length == -1 || length > 0,
             "length is {} samples; it must be above 0, or -1 for all",

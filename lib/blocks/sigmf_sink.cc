@@ -5,6 +5,7 @@
 #include "blocks/signatures.h"
 #include "formats/sigmf_writer.h"
 #include "samples/require.h"
+#include "samples/stated.h"
 #include "stream/sink_block.h"
 #include "stream/tags.h"
 
@@ -61,7 +62,7 @@ public:
     std::int64_t samples() const override { return items_written(); }
 
 private:
-    bool takes_rate_from_tags() const override { return d_given.sample_rate == 0; }
+    bool rate_is_stated() const override { return d_given.sample_rate > 0; }
 
     void open(const stream_description& description) override
     {
@@ -127,7 +128,8 @@ sigmf_sink::sptr sigmf_sink::make(const stream_format& format,
     require(std::filesystem::path(path).has_filename() && path != "-",
             "the path '{}' names no file; give the stem that the two files' names start with",
             path);
-    formats::check_rate_and_frequency(sample_rate, center_freq);
+    samples::check_stated_rate(sample_rate);
+    samples::check_stated_center(center_freq);
     sptr sink = gnuradio::make_block_sptr<sigmf_sink_impl>(
         format,
         formats::sigmf_names::of_file(path).value_or(formats::sigmf_names::of_stem(path)),

@@ -3,6 +3,7 @@
 
 #include "blocks/signatures.h"
 #include "samples/require.h"
+#include "samples/stated.h"
 #include "spectrum/engine.h"
 #include "stream/transform_block.h"
 
@@ -20,16 +21,6 @@ struct stated_description {
     int channel;
     double sample_rate;
     std::optional<double> center_freq;
-
-    void check() const
-    {
-        require(std::isfinite(sample_rate) && sample_rate >= 0,
-                "sample_rate is {}; give it in Hz, or 0 to take it from the tags",
-                sample_rate);
-        require(std::isfinite(center_freq.value_or(0)),
-                "center_freq is {}; give it in Hz, or leave it out to take it from the tags",
-                center_freq.value_or(0));
-    }
 
     void operator()(stream_description& description) const
     {
@@ -187,8 +178,9 @@ spectrum::sptr spectrum::make(const stream_format& format,
     const welch::plan job(
         { format, size, averages, window, overlap, welch::scale_named(scale), decibels, channel });
     check_ring(job);
+    samples::check_stated_rate(sample_rate);
+    samples::check_stated_center(center_freq);
     const stated_description stated{ format.channels, channel, sample_rate, center_freq };
-    stated.check();
     return gnuradio::make_block_sptr<spectrum_impl>(job, stated, device);
 }
 

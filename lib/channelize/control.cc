@@ -2,6 +2,7 @@
 #include "channelize/control.h"
 
 #include "samples/require.h"
+#include "samples/stated.h"
 
 #include <algorithm>
 #include <cmath>
@@ -35,13 +36,6 @@ void require_in_band(std::size_t index, double frequency, double center, double 
         center + sample_rate / 2);
 }
 
-void require_finite_center(std::optional<double> center)
-{
-    require(std::isfinite(center.value_or(0)),
-            "center_freq is {}; it must be a finite number of Hz",
-            center.value_or(0));
-}
-
 } // namespace
 
 void control::state::apply(const change& one)
@@ -71,7 +65,7 @@ control::control(std::vector<channel> channels, std::optional<double> center)
       d_follows_tags(!center),
       d_now{ d_first, std::vector<shared_filter>(d_first.size()), center }
 {
-    require_finite_center(center);
+    samples::check_stated_center(center);
 }
 
 void control::require_index(int index) const
@@ -90,7 +84,7 @@ std::vector<control::change> control::changes_for(const std::vector<request>& re
                 "at is {}; it must be an input item's number, or -1 for at once",
                 asked.at);
         if (asked.center) {
-            require_finite_center(asked.center);
+            samples::check_stated_center(asked.center);
             changes.push_back({ asked, nullptr });
             continue;
         }

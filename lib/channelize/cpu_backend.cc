@@ -115,13 +115,9 @@ public:
           d_batch(static_cast<int>(
               std::min<std::size_t>(most_frames, 2 * d_frames_per_task * compute::thread_count()))),
           d_spectra(compute::allocate_on_host(d_batch * d_pitch * sizeof(complex),
-                                              "the channelizer's spectra"))
+                                              "the channelizer's spectra")),
+          d_forward(sizes.fft_size, sizes.format.is_complex)
     {
-        if (sizes.format.is_complex) {
-            d_forward.emplace(sizes.fft_size, compute::direction::forward);
-        } else {
-            d_real_forward.emplace(sizes.fft_size);
-        }
         for (const channel_plan& one : sizes.channels) {
             d_inverses.try_emplace(one.inverse_size, one.inverse_size, compute::direction::inverse);
         }
@@ -190,11 +186,7 @@ private:
                 sample += count;
             }
         });
-        if (d_forward) {
-            d_forward->run(reinterpret_cast<complex*>(values), bins);
-        } else if (d_real_forward) {
-            d_real_forward->run(values, bins);
-        }
+        d_forward.run(values, bins);
     }
 
     void fold(const job& one, const complex* bins, std::int64_t size, complex* points) const
@@ -253,8 +245,7 @@ private:
     std::size_t d_frames_per_task;
     int d_batch;
     compute::buffer d_spectra;
-    std::optional<compute::cpu_fft<float>> d_forward;
-    std::optional<compute::cpu_real_fft> d_real_forward;
+    compute::cpu_forward_fft d_forward;
     std::map<int, compute::cpu_fft<float>> d_inverses;
     job_groups d_groups;
 };

@@ -32,8 +32,6 @@ std::unique_ptr<backend> make_backend(const plan& sizes, int most_frames, comput
     return make_cpu_backend(sizes, most_frames);
 }
 
-} // namespace
-
 int frames_in_round(const plan& sizes, const compute::device& where)
 {
     // Enough to make launches and waits a small part of a GPU's time, or to occupy every core.
@@ -53,6 +51,8 @@ int frames_in_round(const plan& sizes, const compute::device& where)
     }
     return static_cast<int>(std::max<std::size_t>(frames, 1));
 }
+
+} // namespace
 
 engine::engine(std::shared_ptr<const plan> sizes, const compute::device& where)
     : d_plan(std::move(sizes)),
@@ -75,7 +75,9 @@ engine::engine(std::shared_ptr<const plan> sizes, const compute::device& where)
         d_rows = d_queue->allocate(d_series.bytes(), "the channelizer's outputs");
     }
     d_backend = make_backend(*d_plan, d_round_frames, *d_queue);
-    warm_up();
+    if (where.is_gpu()) {
+        warm_up();
+    }
 }
 
 void engine::restart(std::optional<std::int64_t> elapsed)

@@ -76,7 +76,4 @@ private:
     bool d_ended = false;
 };
 
-//! The frames in one round on such a device.
-int frames_in_round(const plan& sizes, const compute::device& where);
-
 } // namespace gr::gpudsp::channelize

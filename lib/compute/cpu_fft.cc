@@ -91,6 +91,17 @@ make_plan(int length, int count, strides in, strides out, direction way, plannin
     return owned<Real>(plan, length);
 }
 
+std::shared_ptr<void> make_real_plan(int length)
+{
+    lock_planner<float>();
+    const buffer input = allocate_on_host(length * sizeof(float), "an FFT");
+    const buffer output = allocate_on_host((length / 2 + 1) * sizeof(fftwf_complex), "an FFT");
+    return owned<float>(
+        fftwf_plan_dft_r2c_1d(
+            length, input.data<float>(), output.data<fftwf_complex>(), FFTW_ESTIMATE),
+        length);
+}
+
 template <typename Real>
 void execute(const std::shared_ptr<void>& plan,
              std::complex<Real>* input,
@@ -122,22 +133,24 @@ void cpu_fft<Real>::run(std::complex<Real>* input, std::complex<Real>* output) c
     execute(d_plan, input, output);
 }
 
-cpu_real_fft::cpu_real_fft(std::size_t length)
+cpu_forward_fft::cpu_forward_fft(std::size_t length, bool is_complex) : d_is_complex(is_complex)
 {
-    lock_planner<float>();
-    const buffer input = allocate_on_host(length * sizeof(float), "an FFT");
-    const buffer output = allocate_on_host((length / 2 + 1) * sizeof(fftwf_complex), "an FFT");
     const auto points = static_cast<int>(length);
-    d_plan =
-        owned<float>(fftwf_plan_dft_r2c_1d(
-                         points, input.data<float>(), output.data<fftwf_complex>(), FFTW_ESTIMATE),
-                     points);
+    d_plan = is_complex
+                 ? make_plan<float>(
+                       points, 1, { 1, 0 }, { 1, 0 }, direction::forward, planning::repeatable)
+                 : make_real_plan(points);
 }
 
-void cpu_real_fft::run(float* input, std::complex<float>* output) const
+void cpu_forward_fft::run(float* values, std::complex<float>* output) const
 {
-    fftwf_execute_dft_r2c(
-        static_cast<fftwf_plan>(d_plan.get()), input, reinterpret_cast<fftwf_complex*>(output));
+    if (d_is_complex) {
+        execute(d_plan, reinterpret_cast<std::complex<float>*>(values), output);
+    } else {
+        fftwf_execute_dft_r2c(static_cast<fftwf_plan>(d_plan.get()),
+                              values,
+                              reinterpret_cast<fftwf_complex*>(output));
+    }
 }
 
 cpu_product_fft::cpu_product_fft(std::size_t length) : d_length(length)

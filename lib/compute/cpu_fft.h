@@ -29,15 +29,16 @@ private:
     std::shared_ptr<void> d_plan;
 };
 
-//! The same for a forward transform of real samples, which gives bins 0 to length / 2.
-class cpu_real_fft
+//! The same for a forward transform of samples. Real ones give bins 0 to length / 2.
+class cpu_forward_fft
 {
 public:
-    explicit cpu_real_fft(std::size_t length);
+    cpu_forward_fft(std::size_t length, bool is_complex);
 
-    void run(float* input, std::complex<float>* output) const;
+    void run(float* values, std::complex<float>* output) const;
 
 private:
+    bool d_is_complex;
     std::shared_ptr<void> d_plan;
 };
 

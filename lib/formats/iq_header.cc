@@ -206,14 +206,4 @@ std::string partial_sample_warning(const iq_header& header, std::int64_t bytes)
         header.coding.name());
 }
 
-void check_rate_and_frequency(double sample_rate, std::optional<double> center_freq)
-{
-    require(std::isfinite(sample_rate) && sample_rate >= 0,
-            "sample_rate is {}; it must be above 0 Hz, or 0 to leave it as it is",
-            sample_rate);
-    require(std::isfinite(center_freq.value_or(0)),
-            "center_freq is {}; give a number of Hz, or leave it out",
-            center_freq.value_or(0));
-}
-
 } // namespace gr::gpudsp::formats

@@ -59,7 +59,4 @@ iq_header raw_header(const std::string& name, const iq_options& options);
 
 std::string partial_sample_warning(const iq_header& header, std::int64_t bytes);
 
-//! \throws std::invalid_argument unless they are fit to stand in for a recording's
-void check_rate_and_frequency(double sample_rate, std::optional<double> center_freq);
-
 } // namespace gr::gpudsp::formats

@@ -36,13 +36,10 @@ class cpu_backend : public backend
 {
 public:
     explicit cpu_backend(const plan& job)
-        : d_job(job), d_parts(job.settings.input.is_complex ? 2 : 1)
+        : d_job(job),
+          d_parts(job.settings.input.is_complex ? 2 : 1),
+          d_fft(job.settings.size, job.settings.input.is_complex)
     {
-        if (job.settings.input.is_complex) {
-            d_complex_fft.emplace(job.settings.size, compute::direction::forward);
-        } else {
-            d_real_fft.emplace(job.settings.size);
-        }
         for (const float value : job.window) {
             d_window.insert(d_window.end(), d_parts, value);
         }
@@ -111,11 +108,7 @@ private:
                 apply_window(
                     values + d_parts * fft * d_job.hop, d_window.data(), d_window.size(), windowed);
             });
-            if (d_complex_fft) {
-                d_complex_fft->run(reinterpret_cast<complex*>(windowed), transformed);
-            } else if (d_real_fft) {
-                d_real_fft->run(windowed, transformed);
-            }
+            d_fft.run(windowed, transformed);
             add_powers(reinterpret_cast<const float*>(transformed), d_job.bins, sums);
         }
     }
@@ -123,8 +116,7 @@ private:
     const plan& d_job;
     std::size_t d_parts;         //!< of one sample
     std::vector<float> d_window; //!< a value for each part
-    std::optional<compute::cpu_fft<float>> d_complex_fft;
-    std::optional<compute::cpu_real_fft> d_real_fft;
+    compute::cpu_forward_fft d_fft;
 };
 
 } // namespace

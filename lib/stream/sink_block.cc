@@ -2,7 +2,6 @@
 #include "stream/sink_block.h"
 
 #include "samples/require.h"
-#include "stream/tags.h"
 #include "stream/topology.h"
 
 #include <cmath>
@@ -25,7 +24,7 @@ void sink_block::started()
     const auto held = lock();
     d_tracker.restart();
     d_awaiting_input = d_writing_run != nullptr;
-    if (takes_rate_from_tags()) {
+    if (!rate_is_stated()) {
         warn_of_stock_resampler();
     }
     if (d_writing_run && d_writing_run->failed() && d_state == state::open) {

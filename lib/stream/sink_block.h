@@ -35,7 +35,8 @@ protected:
     virtual void write(std::size_t items) = 0;
     //! Gives the files their final names.
     virtual void complete() = 0;
-    virtual bool takes_rate_from_tags() const { return true; }
+    //! Whether the block's parameters overrule the tags' rate.
+    virtual bool rate_is_stated() const { return false; }
 
     void close_files();
     void close_if_live() noexcept;
