@@ -9,6 +9,7 @@ target_sources(gnuradio-gpudsp PRIVATE
   scene_pairs.cc
   sources.cc
   sparse.cc
+  stored_noise.cc
   survey.cc
   tiles.cc)
 # The engine tests use the references too.

@@ -3,13 +3,14 @@
 
 #include "bench/cases.h"
 #include "bench/image_reference.h"
+#include "compute/arithmetic.h"
 #include "compute/cpu_fft.h"
 #include "compute/parallel.h"
 #ifdef GPUDSP_HAVE_CUDA
 #include "compute/cuda_fft.h"
 #endif
 
-#include <cstring>
+#include <algorithm>
 
 namespace gr::gpudsp::bench {
 
@@ -19,7 +20,13 @@ double bare_fft_rate(compute::queue& on, std::size_t length)
     if (on.device().is_gpu()) {
         constexpr int passes = 8;
         const std::size_t count = (std::size_t{ 1 } << 26) / length;
-        const compute::buffer input = on.upload(noisy_ramps(count * length, 1), "the benchmark");
+        const compute::buffer input = on.allocate(count * length * sizeof(float2), "the benchmark");
+        const compute::buffer noise = on.upload(noisy_ramps(1 << 20, 1), "the benchmark");
+        for (std::size_t filled = 0; filled < input.bytes(); filled += noise.bytes()) {
+            on.copy(input.data() + filled,
+                    noise.data(),
+                    std::min(noise.bytes(), input.bytes() - filled));
+        }
         const compute::buffer output = on.allocate(input.bytes(), "the benchmark");
         const compute::cuda_fft_plan fft(on, length, count, CUFFT_C2C);
         return static_cast<double>(passes * count * length) / median_seconds(9, [&] {
@@ -34,7 +41,7 @@ double bare_fft_rate(compute::queue& on, std::size_t length)
 #endif
     using complex = std::complex<float>;
     const narrow_image values = noisy_ramps(length, 1);
-    const std::size_t per_task = (std::size_t{ 1 } << 22) / length;
+    const std::size_t per_task = compute::divide_up(std::size_t{ 1 } << 22, length);
     const compute::cpu_fft<float> fft(
         length, compute::direction::inverse, compute::planning::fastest);
     const std::size_t tasks = std::size_t{ 16 } * compute::thread_count();

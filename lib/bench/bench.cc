@@ -12,9 +12,9 @@
 namespace gr::gpudsp::bench {
 namespace {
 
-const std::map<std::string, result (*)(const compute::device&)>& cases()
+case_list cases()
 {
-    static const std::map<std::string, result (*)(const compute::device&)> all{
+    case_list all{
         { "channelize", channelize_engine },
         { "channelize-flowgraph", channelize_flowgraph },
         { "dedisperse", dedisperse_engine },
@@ -34,6 +34,12 @@ const std::map<std::string, result (*)(const compute::device&)>& cases()
         { "sparse-sweep", sparse_sweep },
         { "upsample", upsample_rows },
     };
+    for (const case_list& more : { channelize_neighbours(),
+                                   dedisperse_neighbours(),
+                                   offsets_neighbours(),
+                                   tile_neighbours() }) {
+        all.insert(all.end(), more.begin(), more.end());
+    }
     return all;
 }
 
@@ -64,12 +70,12 @@ std::vector<std::string> case_names()
 
 std::string run(const std::string& name, const std::string& device)
 {
-    require(cases().count(name) > 0,
-            "there is no benchmark '{}'; the cases are {}",
-            name,
-            fmt::format("{}", fmt::join(case_names(), ", ")));
+    const case_list all = cases();
+    const auto named =
+        std::find_if(all.begin(), all.end(), [&](const auto& one) { return one.first == name; });
+    require(named != all.end(), "there is no benchmark '{}'; gpudsp bench --help lists them", name);
     const compute::device where = compute::choose_device(device);
-    const result measured = cases().at(name)(where);
+    const result measured = named->second(where);
     nlohmann::ordered_json report{ { "rate", measured.rate },
                                    { "unit", measured.unit },
                                    { "baseline", measured.baseline },

@@ -37,6 +37,15 @@ result sparse_resident(const compute::device& where);
 result sparse_sweep(const compute::device& where);
 result upsample_rows(const compute::device& where);
 
+using case_list =
+    std::vector<std::pair<std::string, std::function<result(const compute::device&)>>>;
+
+//! Jobs around the main ones, which show where the speed falls off.
+case_list channelize_neighbours();
+case_list dedisperse_neighbours();
+case_list offsets_neighbours();
+case_list tile_neighbours();
+
 //! The median time of `runs` calls, after one to warm up. `action` waits for its own work.
 double median_seconds(int runs, const std::function<void()>& action);
 

@@ -1,12 +1,15 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 // Times an HF receiver: real int16 through 262145 taps, with an FFT of 2^20 and decimation by 512.
+#include "bench/bare_fft.h"
 #include "bench/cases.h"
 #include "bench/channel_reference.h"
 #include "bench/endpoints.h"
+#include "bench/stored_noise.h"
 #include "channelize/engine.h"
 #include "compute/cpu_fft.h"
 #include "compute/parallel.h"
 #include "compute/thread_scratch.h"
+#include "samples/decode.h"
 #include "samples/require.h"
 #include "simulate/noise.h"
 
@@ -23,10 +26,15 @@ namespace gr::gpudsp::bench {
 namespace {
 
 constexpr double sample_rate = 61.44e6;
-constexpr std::int64_t fft_size = 1 << 20;
-constexpr std::int64_t tap_count = (1 << 18) + 1;
-constexpr std::int64_t decimation = 512;
-constexpr std::int64_t noise_samples = std::int64_t{ 1 } << 26;
+
+//! By default the main job.
+struct receiver_job {
+    int channels = 256;
+    const char* sample_type = "rs16";
+    std::int64_t decimation = 512;
+    std::int64_t taps = (1 << 18) + 1;
+    std::int64_t fft_size = 1 << 20;
+};
 
 struct checked_output {
     std::size_t channel;
@@ -37,34 +45,28 @@ struct checked_output {
 class receiver
 {
 public:
-    explicit receiver(int count) : noise(noise_samples * sizeof(std::int16_t))
+    explicit receiver(const receiver_job& asked)
+        : decimation(asked.decimation),
+          noise(stream_format(asked.sample_type)),
+          d_taps(kaiser_taps(asked.taps, 1 / static_cast<double>(decimation), 11))
     {
         channel first;
-        first.rate = sample_rate / decimation;
+        first.rate = sample_rate / static_cast<double>(decimation);
         // No channel falls on a bin, and no two have the same fraction of one.
         first.frequency = 70001.3;
         first.taps = filter_taps(d_taps);
-        wanted = { stream_format("rs16"),
-                   uniform_grid(first, 30.4567891e6 / count, count),
+        wanted = { stream_format(asked.sample_type),
+                   uniform_grid(first, 30.4567891e6 / asked.channels, asked.channels),
                    false,
                    0,
-                   fft_size,
+                   asked.fft_size,
                    0 };
-        auto* words = reinterpret_cast<std::uint64_t*>(noise.data());
-        for (std::size_t i = 0; i < noise.size() / sizeof(*words); ++i) {
-            words[i] = simulate::random_bits(1, i);
-        }
-    }
-
-    const std::int16_t* samples() const
-    {
-        return reinterpret_cast<const std::int16_t*>(noise.data());
     }
 
     //! Against the definition, for a stream that repeats the first `period` samples of the noise.
     double error_db(const std::vector<checked_output>& outputs, std::int64_t period) const
     {
-        if (period > noise_samples) {
+        if (period > noise.items()) {
             fail("the benchmark's ring is longer than its noise");
         }
         double error = 0;
@@ -72,7 +74,10 @@ public:
         for (const checked_output& one : outputs) {
             const std::complex<double> expected = reference_output(
                 d_taps,
-                [&](std::int64_t index) { return samples()[index % period] / 32768.0; },
+                [&](std::int64_t index) {
+                    return noise.sample(index % period) /
+                           samples::full_scale(wanted.format.encoding);
+                },
                 static_cast<long double>(wanted.channels[one.channel].frequency) / sample_rate,
                 decimation,
                 one.output);
@@ -90,20 +95,21 @@ public:
     }
 
     channelize::settings wanted;
-    std::vector<std::byte> noise;
+    std::int64_t decimation;
+    stored_noise noise;
 
 private:
-    std::vector<double> d_taps = kaiser_taps(tap_count, 1.0 / decimation, 11);
+    std::vector<double> d_taps;
 };
 
 //! The library's real forward transforms alone, in frames a second.
-double forward_transform_rate(const receiver& setup, const compute::device& where)
+double forward_transform_rate(std::size_t fft_size, const compute::device& where)
 {
     constexpr std::size_t frames = 32;
     const auto on = compute::make_queue(where);
-    const compute::buffer input = on->upload(
-        std::vector<float>(setup.samples(), setup.samples() + frames * fft_size), "the benchmark");
-    constexpr std::size_t bins = fft_size / 2 + 1;
+    const compute::buffer input =
+        on->upload(stored_noise(stream_format("rf32")).bytes(), "the benchmark");
+    const std::size_t bins = fft_size / 2 + 1;
 #ifdef GPUDSP_HAVE_CUDA
     if (where.is_gpu()) {
         constexpr int passes = 8;
@@ -128,22 +134,25 @@ double forward_transform_rate(const receiver& setup, const compute::device& wher
            });
 }
 
-result with_baseline(const receiver& setup, const compute::device& where, double rate, double error)
+result with_baseline(const compute::device& where, double rate, double error)
 {
+    const receiver_job asked;
     // The overlap is transformed but not counted, on both sides.
     return { rate,
              "samples",
-             forward_transform_rate(setup, where) * (fft_size - (tap_count - 1)),
+             forward_transform_rate(asked.fft_size, where) *
+                 static_cast<double>(asked.fft_size - (asked.taps - 1)),
              where.is_gpu() ? "cuFFT's forward transforms alone"
                             : "FFTW's forward transforms alone",
              { { "error_db", error } } };
 }
 
-} // namespace
-
-result channelize_engine(const compute::device& where)
+//! The rate, and the error in dB.
+std::pair<double, double> time_engine(const receiver& setup, const compute::device& where)
 {
-    const receiver setup(256);
+    const std::int64_t decimation = setup.decimation;
+    const std::int64_t noise_samples = setup.noise.items();
+    const std::size_t sample_size = setup.wanted.format.item_size();
     const std::vector<channel>& channels = setup.wanted.channels;
     const auto sizes = std::make_shared<const channelize::plan>(setup.wanted, sample_rate);
     channelize::engine engine(sizes, where);
@@ -156,15 +165,14 @@ result channelize_engine(const compute::device& where)
 
     // As in the block, the next input is copied into the engine while a round runs.
     const auto intake = compute::make_queue(where);
-    const compute::buffer noise = intake->upload(setup.noise, "the benchmark");
+    const compute::buffer noise = intake->upload(setup.noise.bytes(), "the benchmark");
     const auto take_input = [&](std::int64_t left) {
         while (left > 0) {
             const std::int64_t place = engine.samples_received() % noise_samples;
             const channelize::engine::room room = engine.vacancy();
             const std::int64_t count =
                 std::min({ left, noise_samples - place, static_cast<std::int64_t>(room.samples) });
-            intake->copy(
-                room.start, noise.data<std::int16_t>() + place, count * sizeof(std::int16_t));
+            intake->copy(room.start, noise.data() + place * sample_size, count * sample_size);
             engine.received(count);
             left -= count;
         }
@@ -181,7 +189,7 @@ result channelize_engine(const compute::device& where)
     });
 
     std::vector<checked_output> outputs;
-    for (std::size_t index = 0; index < channels.size(); index += 3) {
+    for (std::size_t index = 0; index < channels.size(); index += 1 + channels.size() / 128 * 2) {
         const auto back = static_cast<std::int64_t>(simulate::random_bits(2, index) %
                                                     (engine.samples_in_round() / decimation));
         const std::int64_t output = engine.samples_done() / decimation - 1 - back;
@@ -191,28 +199,81 @@ result channelize_engine(const compute::device& where)
               intake->download(
                   static_cast<const std::complex<float>*>(engine.result(index, output)), 1)[0] });
     }
-    return with_baseline(setup,
-                         where,
-                         static_cast<double>(rounds * engine.samples_in_round()) / seconds,
-                         setup.error_db(outputs, noise_samples));
+    return { static_cast<double>(rounds * engine.samples_in_round()) / seconds,
+             setup.error_db(outputs, noise_samples) };
+}
+
+//! With many channels or little decimation the inverse transforms count, so they are in the
+//! baseline.
+result time_neighbour(const receiver_job& asked, const compute::device& where)
+{
+    const receiver setup(asked);
+    const auto [rate, error] = time_engine(setup, where);
+    const channelize::plan sizes(setup.wanted, sample_rate);
+    const auto on = compute::make_queue(where);
+    const auto seconds = [&](std::int64_t points) {
+        return static_cast<double>(points) / bare_fft_rate(*on, points);
+    };
+    const double frame_seconds = seconds(sizes.fft_size / (sizes.format.is_complex ? 1 : 2)) +
+                                 asked.channels * seconds(sizes.channels[0].inverse_size);
+    return { rate,
+             "samples",
+             static_cast<double>(sizes.hop) / frame_seconds,
+             where.is_gpu() ? "cuFFT's transforms alone" : "FFTW's transforms alone",
+             { { "error_db", error }, { "fft_size", sizes.fft_size } } };
+}
+
+} // namespace
+
+result channelize_engine(const compute::device& where)
+{
+    const auto [rate, error] = time_engine(receiver({}), where);
+    return with_baseline(where, rate, error);
+}
+
+case_list channelize_neighbours()
+{
+    case_list cases;
+    const auto add = [&](const std::string& name, const receiver_job& asked) {
+        cases.emplace_back("channelize/" + name, [asked](const compute::device& where) {
+            return time_neighbour(asked, where);
+        });
+    };
+    for (const int channels : { 1, 16, 1024, 4096 }) {
+        add(fmt::format("channels={}", channels), { channels });
+    }
+    for (const char* type : { "rf32", "cu8", "cs16", "cf32" }) {
+        add(fmt::format("input={}", type), { 256, type });
+    }
+    for (const int size : { 1 << 19, 3 << 19, 1 << 21, 1 << 22, 1 << 23 }) {
+        receiver_job asked;
+        asked.fft_size = size;
+        add(fmt::format("fft-size={}", size), asked);
+    }
+    // Short filters, with as many channels as fill half of the band.
+    for (const int factor : { 4, 32, 250, 256, 1280, 4096 }) {
+        add(fmt::format("decimate={}", factor), { factor / 2, "cs16", factor, 32 * factor + 1, 0 });
+    }
+    return cases;
 }
 
 result channelize_flowgraph(const compute::device& where)
 {
-    const receiver setup(64);
+    const receiver setup({ 64 });
+    const std::int64_t decimation = setup.decimation;
     const std::size_t count = setup.wanted.channels.size();
     const std::int64_t length = where.is_gpu()
                                     ? std::int64_t{ 1 } << 35
                                     : (std::int64_t{ 1 } << 27) * compute::thread_count();
-    const auto source =
-        gnuradio::make_block_sptr<lapping_source>(sizeof(std::int16_t), setup.noise, length);
+    const auto source = gnuradio::make_block_sptr<lapping_source>(
+        sizeof(std::int16_t), setup.noise.bytes(), length);
     const auto block = channelizer::make(setup.wanted.format,
                                          setup.wanted.channels,
                                          sample_rate,
                                          0.0,
                                          false,
                                          0,
-                                         fft_size,
+                                         setup.wanted.fft_size,
                                          0,
                                          where.id());
     const gr::top_block_sptr flowgraph = gr::make_top_block("bench");
@@ -246,9 +307,8 @@ result channelize_flowgraph(const compute::device& where)
                  length / decimation);
         }
     }
-    return with_baseline(setup,
-                         where,
-                         sinks.back()->median_rate() * decimation,
+    return with_baseline(where,
+                         sinks.back()->median_rate() * static_cast<double>(decimation),
                          setup.error_db(outputs, static_cast<std::int64_t>(source->period())));
 }
 

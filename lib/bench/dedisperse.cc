@@ -17,10 +17,14 @@
 namespace gr::gpudsp::bench {
 namespace {
 
+// About what the block puts out in one call.
+constexpr std::size_t ring_bytes = std::size_t{ 250 } << 20;
+
 result with_baseline(const survey& setup, compute::queue& on, double rate, double error)
 {
-    // A sample-DM is two polarisations, and the overlap is transformed but not counted.
-    const double points_per_sample_dm = 2.0 * setup.job.fft_size / setup.job.step();
+    // A sample-DM has all the polarisations, and the overlap is transformed but not counted.
+    const double points_per_sample_dm =
+        static_cast<double>(setup.job.polarisations) * setup.job.fft_size / setup.job.step();
     return { rate,
              "sample-DMs",
              bare_fft_rate(on, setup.job.bins) / points_per_sample_dm,
@@ -29,11 +33,8 @@ result with_baseline(const survey& setup, compute::queue& on, double rate, doubl
              { { "rms_error_in_levels", error } } };
 }
 
-} // namespace
-
-result dedisperse_engine(const compute::device& where)
+result time_engines(const survey& setup, const compute::device& where)
 {
-    const survey setup;
     const dedisperse::plan& job = setup.job;
     const auto on = compute::make_queue(where);
     const auto cut =
@@ -48,12 +49,13 @@ result dedisperse_engine(const compute::device& where)
         *on);
 
     const std::size_t series = job.output.values();
-    const std::size_t rows_at_once = std::min<std::size_t>(batch_rows, 5120);
-    const compute::buffer input = on->upload(setup.noise, "the benchmark");
+    const std::size_t rows_at_once =
+        std::clamp<std::size_t>(ring_bytes / job.output.item_size(), 1, batch_rows);
+    const compute::buffer input = on->upload(setup.noise.bytes(), "the benchmark");
     const compute::buffer floats =
         on->allocate(rows_at_once * job.output.item_size(), "the benchmark");
     const compute::buffer levels = on->allocate(batch_rows * series, "the benchmark");
-    const std::size_t period = setup.noise.size() / setup.item_size();
+    const auto period = static_cast<std::size_t>(setup.noise.items());
 
     // Input is kept topped up and rows are drawn as they come, as a flowgraph would.
     std::size_t appended = 0;
@@ -86,7 +88,7 @@ result dedisperse_engine(const compute::device& where)
         ++batches;
     };
     const int batches_per_run = where.is_gpu() ? 4 : 1;
-    const double seconds = median_seconds(where.is_gpu() ? 15 : 5, [&] {
+    const double seconds = median_seconds(where.is_gpu() ? 9 : 5, [&] {
         for (int batch = 0; batch < batches_per_run; ++batch) {
             one_batch();
         }
@@ -104,6 +106,55 @@ result dedisperse_engine(const compute::device& where)
     return with_baseline(setup, *on, rows * setup.sample_dms_per_row() / seconds, error);
 }
 
+} // namespace
+
+result dedisperse_engine(const compute::device& where) { return time_engines(survey(), where); }
+
+case_list dedisperse_neighbours()
+{
+    case_list cases;
+    const auto add = [&](const std::string& name, const auto& change) {
+        survey_job asked;
+        change(asked);
+        cases.emplace_back("dedisperse/" + name, [asked](const compute::device& where) {
+            return time_engines(survey(asked), where);
+        });
+    };
+    const auto choose_sizes = [](survey_job& asked) {
+        asked.fft_size = 0;
+        asked.overlap = -1;
+    };
+    for (const int dms : { 1, 8, 1000 }) {
+        add(fmt::format("dms={}", dms), [&](survey_job& asked) { asked.spread_dms(dms); });
+    }
+    for (const int size : { 8192, 16384, 32768, 49152, 131072, 262144, 1048576 }) {
+        add(fmt::format("fft-size={}", size), [&](survey_job& asked) { asked.fft_size = size; });
+    }
+    for (const int channels : { 1, 2, 32, 128, 1024, 4096 }) {
+        add(fmt::format("channels={}", channels), [&](survey_job& asked) {
+            choose_sizes(asked);
+            asked.channels = channels;
+        });
+    }
+    for (const int factor : { 1, 2, 3, 4, 8, 64, 512 }) {
+        add(fmt::format("decimate={}", factor),
+            [&](survey_job& asked) { asked.decimation = factor; });
+    }
+    for (const int subbands : { 1, 200 }) {
+        add(fmt::format("subbands={}", subbands),
+            [&](survey_job& asked) { asked.input.channels = subbands; });
+    }
+    for (const char* type : { "cs16", "cf32", "rs8" }) {
+        add(fmt::format("input={}", type), [&](survey_job& asked) {
+            choose_sizes(asked);
+            asked.input = stream_format(type, asked.input.channels, 2);
+        });
+    }
+    add("polarisations=1", [](survey_job& asked) { asked.input.polarisations = 1; });
+    add("product=IQUV", [](survey_job& asked) { asked.product = dedisperse::product::stokes; });
+    return cases;
+}
+
 result dedisperse_flowgraph(const compute::device& where)
 {
     const survey setup;
@@ -111,7 +162,7 @@ result dedisperse_flowgraph(const compute::device& where)
     const dedisperse::settings& asked = job.settings;
     const std::int64_t frames = where.is_gpu() ? 1920 : 24 * compute::thread_count();
     const auto source = gnuradio::make_block_sptr<lapping_source>(
-        setup.item_size(), setup.noise, frames * job.step());
+        setup.item_size(), setup.noise.bytes(), frames * job.step());
     const auto first = dedisperser::make(asked.input,
                                          asked.dms,
                                          asked.channels,

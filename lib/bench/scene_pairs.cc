@@ -3,6 +3,7 @@
 #include "bench/bare_fft.h"
 #include "bench/cases.h"
 #include "bench/image_reference.h"
+#include "compute/arithmetic.h"
 #include "samples/require.h"
 #include "sar/multilooker.h"
 #include "sar/tracker.h"
@@ -29,12 +30,12 @@ double seconds_in_strips(compute::queue& on, const sar::strip_plan& plan, const 
     });
 }
 
-} // namespace
-
-result offsets(const compute::device& where)
+result time_tracker(int window, int search, const compute::device& where)
 {
-    constexpr per_axis<double> shift{ 13.37, -7.81 };
-    const sar::tracker_settings settings{ scene_for(where), { 64, 64 }, { 20, 20 }, { 64, 64 } };
+    const per_axis<double> shift{ 0.6685 * search, -0.3905 * search };
+    const sar::tracker_settings settings{
+        scene_for(where), { window, window }, { search, search }, { window, window }
+    };
     const sar::strip_plan plan = sar::plan_strips(settings, where);
     const auto on = compute::make_queue(where);
     const compute::buffer reference = on->upload(speckle(plan.scene, {}), "the benchmark");
@@ -56,7 +57,7 @@ result offsets(const compute::device& where)
         squares += std::pow(one.azimuth - shift.azimuth, 2) + std::pow(one.range - shift.range, 2);
     }
     const double error = std::sqrt(squares / 2 / static_cast<double>(windows));
-    if (!(error < 1.0 / 64)) {
+    if (!(error < 1.0 / std::min(window, 64))) {
         fail("the benchmark's output is wrong: its offsets are out by {:.2g} pixels rms", error);
     }
     // Each correlation goes forward and back along both axes.
@@ -65,10 +66,28 @@ result offsets(const compute::device& where)
     };
     return { static_cast<double>(windows) / seconds,
              "windows",
-             1 / (correlation_seconds(128) + correlation_seconds(144)),
+             1 / (correlation_seconds(compute::power_of_two_from(settings.area().rows)) +
+                  correlation_seconds(2 * settings.chip().rows)),
              where.is_gpu() ? "cuFFT's transforms for the two correlations alone"
                             : "FFTW's transforms for the two correlations alone",
              { { "rms_error_pixels", error } } };
+}
+
+} // namespace
+
+result offsets(const compute::device& where) { return time_tracker(64, 20, where); }
+
+case_list offsets_neighbours()
+{
+    case_list cases;
+    for (const auto& sizes :
+         { std::pair(32, 8), { 48, 16 }, { 64, 8 }, { 64, 40 }, { 100, 20 }, { 128, 32 } }) {
+        cases.emplace_back(fmt::format("offsets/window={},search={}", sizes.first, sizes.second),
+                           [sizes](const compute::device& where) {
+                               return time_tracker(sizes.first, sizes.second, where);
+                           });
+    }
+    return cases;
 }
 
 result interferogram_engine(const compute::device& where)

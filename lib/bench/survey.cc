@@ -3,56 +3,54 @@
 
 #include "bench/reference.h"
 #include "samples/require.h"
-#include "simulate/noise.h"
 
 #include <algorithm>
-#include <cstring>
 #include <numeric>
 
 namespace gr::gpudsp::bench {
 namespace {
 
-constexpr int subbands = 20;
-constexpr int channels = 8;
-constexpr int trials = 80;
-constexpr int decimation = 16;
-constexpr std::size_t noise_bytes = std::size_t{ 128 } << 20;
 constexpr int series_checked = 16;
 // Rounding alone moves a value across a step now and then.
 constexpr double tolerance_in_levels = 0.1;
 
-stream_description describe_input()
+stream_description describe_input(const stream_format& format)
 {
     stream_description description;
-    description.sample_rate = 195312.5;
-    for (int subband = 0; subband < subbands; ++subband) {
-        description.frequencies.push_back(140.625e6 + subband * description.sample_rate);
+    constexpr double width = 195312.5;
+    description.sample_rate = format.is_complex ? width : 2 * width;
+    for (int subband = 0; subband < format.channels; ++subband) {
+        description.frequencies.push_back(140.625e6 + subband * width);
     }
     return description;
 }
 
-dedisperse::settings survey_settings()
-{
-    dedisperse::settings asked{
-        stream_format("cs8", subbands, 2), std::vector<double>(trials), channels, decimation
-    };
-    std::iota(asked.dms.begin(), asked.dms.end(), 0.5);
-    asked.fft_size = 65536;
-    asked.overlap = 2048;
-    return asked;
-}
-
 } // namespace
 
-survey::survey() : input(describe_input()), job(survey_settings(), input), noise(noise_bytes)
+survey_job::survey_job() : settings{ stream_format("cs8", 20, 2), {}, 8, 16 }
 {
-    for (std::size_t i = 0; i < noise_bytes; i += sizeof(std::uint64_t)) {
-        const std::uint64_t bits = simulate::random_bits(1, i);
-        std::memcpy(&noise[i], &bits, sizeof bits);
+    spread_dms(80);
+    fft_size = 65536;
+    overlap = 2048;
+}
+
+void survey_job::spread_dms(int trials, double top)
+{
+    dms.resize(trials);
+    for (int trial = 0; trial < trials; ++trial) {
+        dms[trial] = (trial + 0.5) * top / trials;
     }
 }
 
-double survey::sample_dms_per_row() const { return channels * decimation * subbands * trials; }
+survey::survey(const survey_job& asked)
+    : input(describe_input(asked.input)), job(asked, input), noise(asked.input)
+{
+}
+
+double survey::sample_dms_per_row() const
+{
+    return static_cast<double>(job.settings.decimation) * job.output.channels * job.output.trials;
+}
 
 double survey::check_levels(const std::vector<std::uint8_t>& rows,
                             const std::vector<samples::scale>& scales,
@@ -60,14 +58,15 @@ double survey::check_levels(const std::vector<std::uint8_t>& rows,
                             std::int64_t period) const
 {
     const signal sample = [&](std::int64_t index, int subband, int polarisation) {
-        const std::byte* value =
-            &noise[((index % period * subbands + subband) * 2 + polarisation) * 2];
-        return std::complex<double>(static_cast<std::int8_t>(value[0]),
-                                    static_cast<std::int8_t>(value[1]));
+        return index < 0 ? 0
+                         : noise.sample(index % period, subband * job.polarisations + polarisation);
     };
+    const int channels = job.settings.channels;
+    const int decimation = job.settings.decimation;
+    const int trials = job.output.trials;
     double squares = 0;
     for (int probe = 0; probe < series_checked; ++probe) {
-        const int trial = trials - 1 - 5 * probe;
+        const int trial = trials - 1 - probe * trials / series_checked;
         const int channel = 31 * probe % job.output.channels;
         const std::vector<double> powers = reference_powers(job,
                                                             input,
@@ -76,7 +75,8 @@ double survey::check_levels(const std::vector<std::uint8_t>& rows,
                                                             channel / channels,
                                                             channel % channels,
                                                             job.settings.dms[trial]);
-        const std::size_t series = (trial + 1) * job.output.channels - 1 - channel;
+        const std::size_t series =
+            (trial * job.output.polarisations + 1) * job.output.channels - 1 - channel;
         const samples::scale scale = scales.at(series);
         for (std::size_t row = 0; row < rows_per_frame(); ++row) {
             const double* first = &powers[row * decimation];

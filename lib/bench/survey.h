@@ -1,18 +1,26 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
+#include "bench/stored_noise.h"
 #include "dedisperse/plan.h"
 #include "samples/standard_score.h"
 
 namespace gr::gpudsp::bench {
 
-//! The benchmarked job: 20 LOFAR subbands of int8 noise to 8-bit spectra at 80 DMs.
+//! By default the main job: 20 LOFAR subbands of int8 to 8-bit spectra at 80 DMs.
+struct survey_job : dedisperse::settings {
+    survey_job();
+    //! So many trials, spread evenly from 0 to `top`.
+    void spread_dms(int trials, double top = 80);
+};
+
+//! A job, and noise to give it.
 struct survey {
-    survey();
+    explicit survey(const survey_job& asked = {});
 
     stream_description input;
     dedisperse::plan job;
-    std::vector<std::byte> noise; //!< larger than any cache
+    stored_noise noise;
 
     std::size_t item_size() const { return job.settings.input.item_size(); }
     std::size_t rows_per_frame() const { return job.kept / job.settings.decimation; }

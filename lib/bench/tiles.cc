@@ -24,9 +24,10 @@ class tile_job
 public:
     using definition = std::function<wide_image(const wide_image&)>;
 
-    tile_job(const compute::device& where, int gain)
+    //! The pixels are cut down to whole tiles.
+    tile_job(const compute::device& where, int gain, sar::shape tile = { 1, 1 })
         : d_queue(compute::make_queue(where)),
-          d_pixels(noisy_ramps(side * side, 1)),
+          d_pixels(noisy_ramps(side * side / tile.pixels() * tile.pixels(), 1)),
           d_input(d_queue->upload(d_pixels, "the benchmark")),
           d_output(d_queue->allocate(gain * d_input.bytes(), "the benchmark")),
           d_gain(gain)
@@ -36,6 +37,7 @@ public:
     compute::queue& queue() const { return *d_queue; }
     const sar::pixel* input() const { return d_input.data<sar::pixel>(); }
     sar::pixel* output() const { return d_output.data<sar::pixel>(); }
+    std::size_t pixels() const { return d_pixels.size(); }
     double worst_error() const { return d_worst_error; }
 
     //! Sets what outputs are checked against: the first and the last `checked` input pixels' own.
@@ -53,7 +55,7 @@ public:
     double unchecked_rate(const std::function<void()>& action) const
     {
         const int passes = d_queue->device().is_gpu() ? 8 : 1;
-        return static_cast<double>(passes * side * side) / median_seconds(passes + 3, [&] {
+        return static_cast<double>(passes * pixels()) / median_seconds(passes + 3, [&] {
                    for (int pass = 0; pass < passes; ++pass) {
                        action();
                    }
@@ -69,8 +71,7 @@ public:
         if (!d_first.empty()) {
             check(d_queue->download(made, d_first.size()), d_first);
         }
-        check(d_queue->download(made + d_gain * side * side - d_last.size(), d_last.size()),
-              d_last);
+        check(d_queue->download(made + d_gain * pixels() - d_last.size(), d_last.size()), d_last);
         return measured;
     }
 
@@ -114,7 +115,7 @@ private:
 double deramp_rate(tile_job& job, std::int64_t size)
 {
     const sar::shape tile{ size, size };
-    const std::size_t tiles = side * side / tile.pixels();
+    const std::size_t tiles = job.pixels() / tile.pixels();
     // A slope's rounding, of 1e-7 or less, is multiplied by the rows and columns.
     job.expect(
         std::min<std::size_t>(tiles, 4) * tile.pixels(),
@@ -145,7 +146,78 @@ double separate_steps_rate(tile_job& job, const sar::line_pass& pass)
                 pass.factor / bare_fft_rate(job.queue(), pass.output_length()));
 }
 
+result against_copy(const tile_job& job, double rate, int gain = 1)
+{
+    return { rate,
+             "input pixels",
+             job.copy_rate() * 2 / (1 + gain),
+             "a copy of as many bytes",
+             { { "error", job.worst_error() } } };
+}
+
+//! A tile of one row is transformed along that, and any other along both axes.
+result time_fft(sar::shape tile, const compute::device& where)
+{
+    tile_job job(where, 1, tile);
+    job.expect(tile.pixels(), [&](const wide_image& pixels) {
+        return direct_dft(direct_dft(pixels, tile, false), tile, true);
+    });
+    sar::pass_chain engine(job.queue(),
+                           sar::fft_passes({ tile, { tile.rows > 1, true } }),
+                           tile.pixels() * sizeof(sar::pixel));
+    return against_copy(job, job.rate([&] {
+        engine.run(job.input(), job.output(), job.pixels() / tile.pixels());
+    }));
+}
+
+result time_upsample(sar::shape tile, int factor, const compute::device& where)
+{
+    const int down = tile.rows > 1 ? factor : 1;
+    tile_job job(where, down * factor, tile);
+    job.expect(tile.pixels(), [&](const wide_image& pixels) {
+        return direct_upsample(direct_upsample(pixels, tile, false, factor),
+                               { tile.rows, tile.cols * factor },
+                               true,
+                               down);
+    });
+    sar::pass_chain engine(job.queue(),
+                           sar::upsample_passes({ tile, { down, factor } }),
+                           tile.pixels() * sizeof(sar::pixel));
+    return against_copy(
+        job,
+        job.rate([&] { engine.run(job.input(), job.output(), job.pixels() / tile.pixels()); }),
+        down * factor);
+}
+
 } // namespace
+
+case_list tile_neighbours()
+{
+    case_list cases;
+    for (const int size : { 16, 48, 100, 256, 512, 2048 }) {
+        cases.emplace_back(fmt::format("deramp-tiles/{0}x{0}", size),
+                           [size](const compute::device& where) {
+                               tile_job job(where, 1, { size, size });
+                               return against_copy(job, deramp_rate(job, size));
+                           });
+    }
+    const sar::shape tiles[] = { { 1, 64 },    { 1, 1000 }, { 1, 1024 },  { 1, 5001 }, { 1, 16384 },
+                                 { 1, 32768 }, { 64, 64 },  { 100, 100 }, { 512, 512 } };
+    for (const sar::shape tile : tiles) {
+        cases.emplace_back(fmt::format("fft/{}x{}", tile.rows, tile.cols),
+                           [tile](const compute::device& where) { return time_fft(tile, where); });
+        cases.emplace_back(
+            fmt::format("upsample/{}x{}", tile.rows, tile.cols),
+            [tile](const compute::device& where) { return time_upsample(tile, 2, where); });
+    }
+    for (const int factor : { 3, 4, 8 }) {
+        cases.emplace_back(fmt::format("upsample/factor={}", factor),
+                           [factor](const compute::device& where) {
+                               return time_upsample({ 1, 4096 }, factor, where);
+                           });
+    }
+    return cases;
+}
 
 result deramp_tiles(const compute::device& where)
 {

@@ -14,7 +14,21 @@ ONLY_WHEN_NAMED = ("channelize-live", "sparse-sweep")
 
 
 def case_names() -> list[str]:
-    return sorted([*gpudsp.gpudsp_python._bench_cases(), *_MODULES])
+    """The main cases."""
+    return sorted(case for case in _all_names() if "/" not in case)
+
+
+def cases_named(name: str) -> list[str]:
+    """The case itself, or for CASE/ all of its neighbours."""
+    return [
+        case
+        for case in _all_names()
+        if case == name or (name.endswith("/") and case.startswith(name))
+    ]
+
+
+def _all_names() -> list[str]:
+    return [*gpudsp.gpudsp_python._bench_cases(), *_MODULES]
 
 
 def run(case: str, device: str) -> dict[str, Any]:

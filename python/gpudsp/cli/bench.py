@@ -1,5 +1,9 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Time the engines, each against a baseline measured in the same run."""
+"""Time the engines, each against a baseline measured in the same run.
+
+CASE/ stands for a case's neighbours: the same job at other sizes. Those of dedisperse, channelize,
+deramp-tiles, fft, upsample and offsets can also be named singly, as in dedisperse/dms=1000.
+"""
 
 from argparse import ArgumentParser, Namespace
 from typing import Any
@@ -20,15 +24,16 @@ def run(args: Namespace) -> None:
 
     known = bench.case_names()
     for case in args.cases:
-        if case not in known:
+        if not bench.cases_named(case):
             raise ValueError(f"case '{case}' is unknown; use {', '.join(known)}")
-    cases = args.cases or [case for case in known if case not in bench.ONLY_WHEN_NAMED]
+    names = args.cases or [case for case in known if case not in bench.ONLY_WHEN_NAMED]
+    cases = [case for name in names for case in bench.cases_named(name)]
     results = {case: bench.run(case, args.device) for case in dict.fromkeys(cases)}
     print(json.dumps(results, indent=2) if args.json else _table(results))
 
 
 def _table(results: dict[str, dict[str, Any]]) -> str:
-    row = "{:<22}{:>10}{:>10}{:>8}  {}".format
+    row = f"{{:<{max(map(len, ['case', *results]))}}}{{:>10}}{{:>10}}{{:>8}}  {{}}".format
     lines = [row("case", "rate", "baseline", "ratio", "unit")]
     for case, result in results.items():
         rate, baseline = result["rate"], result["baseline"]
