@@ -34,6 +34,14 @@ def time_tag(offset, seconds_after_start):
     return make_tag(offset, "rx_time", value)
 
 
+def radio_tags(offset, seconds_after_start, frequency, rate):
+    return [
+        time_tag(offset, seconds_after_start),
+        make_tag(offset, "rx_rate", pmt.from_double(rate)),
+        make_tag(offset, "rx_freq", pmt.from_double(frequency)),
+    ]
+
+
 def seconds_after_start(tag):
     seconds, fraction = pmt.to_python(tag.value)
     return (seconds - START_SECONDS) + (fraction - START_FRACTION)

@@ -3,6 +3,8 @@
 
 import os
 import subprocess
+import time
+from contextlib import contextmanager
 
 TIME_LIMIT = 120
 
@@ -24,6 +26,29 @@ def fail(*arguments, **options):
     assert result.returncode == 1, f"status {result.returncode}: {result.stderr}"
     assert "Traceback" not in result.stderr, result.stderr
     return result.stderr
+
+
+@contextmanager
+def running(*arguments, stderr=subprocess.PIPE, **options):
+    """Gives the command's process, and kills it afterwards."""
+    command = ["gpudsp", *map(str, arguments)]
+    with subprocess.Popen(command, stderr=stderr, text=True, **options) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+def wait_for(process, condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert process.poll() is None, process.stderr.read()
+        assert time.monotonic() < deadline, "the command did not get that far"
+        time.sleep(0.002)
+
+
+def wait_for_a_file(process, folder, pattern):
+    wait_for(process, lambda: any(folder.glob(pattern)))
 
 
 def peak_memory_of(*arguments):

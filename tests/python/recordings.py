@@ -12,6 +12,7 @@ import pmt
 import pytest
 import telescope_files
 from gnuradio import gpudsp
+from stored_voltages import unpack
 
 Read = namedtuple("Read", "values source description")
 
@@ -28,7 +29,7 @@ def decoded(sink):
     """As [time][channel][polarisation], with zeros where the tags say that samples are lost."""
     layout, raw = sink.format, sink.bytes()
     if layout.bits < 8:
-        numbers = raw[:, None] >> np.arange(0, 8, layout.bits) & 2**layout.bits - 1
+        numbers = unpack(raw, layout.bits).astype(int)
     else:
         numbers = raw.view(flowgraphs.VALUE_TYPES[layout.sample_type[1:]])
     if layout.sample_type[1] == "u" and sink.description().product == "voltages":

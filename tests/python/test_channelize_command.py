@@ -242,7 +242,7 @@ class TestRefusals:
     def test_the_input_is_never_overwritten(self, job):
         job.run(job.input, *RAW, "--channel", "0:8k")
         words = job.words(f"{job.prefix}_000.sigmf-meta", "--channel", "0:1k", "--overwrite")
-        assert "is the input" in launcher.attempt(*words).stderr
+        assert "is an input" in launcher.attempt(*words).stderr
         assert len(job.data(0)) == 161
 
 

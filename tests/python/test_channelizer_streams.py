@@ -9,20 +9,12 @@ import numpy as np
 import pmt
 import pytest
 from channels import Receiver, definition, error_db, kaiser_taps, make, noise, receive, tone
-from flowgraphs import make_tag, seconds_after_start, time_tag
+from flowgraphs import make_tag, radio_tags, seconds_after_start, time_tag
 from gnuradio import blocks, gpudsp, gr
 
 RATE = 1e6
 TAPS = kaiser_taps(513, 1 / 16)
 COMPLEX = gpudsp.stream_format("cf32")
-
-
-def radio_tags(offset, seconds, frequency, rate=RATE):
-    return [
-        time_tag(offset, seconds),
-        make_tag(offset, "rx_rate", pmt.from_double(rate)),
-        make_tag(offset, "rx_freq", pmt.from_double(frequency)),
-    ]
 
 
 def values(sink, key):
@@ -35,7 +27,7 @@ def test_each_port_is_described_and_a_pulse_comes_at_its_time_with_its_tag(devic
     channels = [gpudsp.channel(14.1e6, 50e3), gpudsp.channel(13.8e6, 48e3, real=True)]
     marks = [make_tag(at, "mark", pmt.from_long(at)) for at in (0, 20_000, 39_999)]
     block = make(channels, sample_rate=0, device=device)
-    receiver = Receiver(block, x, [*radio_tags(0, 0, 14e6), *marks], chunk_seed=1)
+    receiver = Receiver(block, x, [*radio_tags(0, 0, 14e6, RATE), *marks], chunk_seed=1)
     outputs = receiver.run()
     for got, sink, rate, at_zero in zip(
         outputs, receiver.sinks, (50e3, 48e3), (14.1e6, 13.788e6), strict=True
@@ -83,8 +75,8 @@ def test_an_overflow_is_a_gap_through_which_the_oscillator_runs_on(device, sampl
 def test_the_radio_may_change_its_frequency_and_rate(device):
     x = np.concatenate([tone(0.1, 10_000), tone(-0.3, 10_000), tone(-0.15, 20_000)])
     tags = [
-        *radio_tags(0, 0, 7e6),
-        *radio_tags(10_000, 0.01, 7.4e6),
+        *radio_tags(0, 0, 7e6, RATE),
+        *radio_tags(10_000, 0.01, 7.4e6, RATE),
         *radio_tags(20_000, 0.02, 7.4e6, 2e6),
     ]
     block = make([gpudsp.channel(7.1e6, 50e3)], sample_rate=0, device=device)
@@ -328,3 +320,33 @@ def test_the_rate_that_a_refusal_suggests_is_near_and_works(sample_rate, rates):
     suggested = float(str(refusal.value).split()[-2])
     assert suggested == pytest.approx(rates[-1], rel=0.05)
     attempt([*rates[:-1], suggested])
+
+
+def run_with_heads(folder, source, rates, lengths):
+    """Each port goes through a Head block into a SigMF sink. Returns the sinks."""
+    block = make(gpudsp.channel_list([1e5, 2e5], rates), "rs16", device="cpu")
+    graph = flowgraphs.connect(source, block)
+    sinks = [gpudsp.sigmf_sink(COMPLEX, folder / f"out{port}") for port in range(2)]
+    for port, length in enumerate(lengths):
+        graph.connect((block, port), blocks.head(8, length), sinks[port])
+    flowgraphs.run(graph)
+    return sinks
+
+
+@pytest.mark.parametrize("live", [False, True])
+def test_a_head_that_another_port_starves_does_not_complete_its_file(tmp_path, live):
+    np.zeros(1 << 25, np.int16).tofile(tmp_path / "in.ri16")
+    source = blocks.null_source(2) if live else gpudsp.iq_source(tmp_path / "in.ri16", "ri16", RATE)
+    sinks = run_with_heads(tmp_path, source, [RATE / 4, RATE / 256], [100_000, 100_000])
+    assert sinks[1].samples() < 100_000
+    assert "another branch ended first" in sinks[1].error()
+    assert not (tmp_path / "out1.sigmf-data").exists()
+
+
+@pytest.mark.parametrize(("length", "written"), [(1 << 14, 1 << 14), (1 << 20, 1 << 18)])
+def test_heads_that_are_full_or_outlast_the_input_complete_their_files(tmp_path, length, written):
+    np.zeros(1 << 22, np.int16).tofile(tmp_path / "in.ri16")
+    source = gpudsp.iq_source(tmp_path / "in.ri16", "ri16", RATE)
+    sinks = run_with_heads(tmp_path, source, [RATE / 16], [length, length])
+    assert [sink.error() for sink in sinks] == ["", ""]
+    assert [path.stat().st_size for path in tmp_path.glob("out?.sigmf-data")] == [8 * written] * 2

@@ -7,16 +7,14 @@ import pty
 import re
 import signal
 import struct
-import subprocess
 import termios
-import time
-from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
 import pytest
 from gnuradio import gpudsp
 from gnuradio.gpudsp.cli import options, waterfall
+from launcher import attempt, running, succeed, wait_for_a_file
 
 RATE = 195312.5
 DM = 26.76
@@ -25,39 +23,11 @@ PERIOD = 0.02048
 LONG_JOB = ["--dm", "0,0.01,400", "--decimate", 64, "--scale-interval", 16, "--device", "cpu"]
 
 
-def run(*arguments, env=None):
-    command = ["gpudsp", *map(str, arguments)]
-    return subprocess.run(command, capture_output=True, text=True, timeout=120, env=env)
-
-
-def succeed(*arguments):
-    result = run(*arguments)
-    assert result.returncode == 0, result.stderr
-    return result
-
-
 def assert_refused(result, status, phrase):
     assert result.returncode == status, result.stderr
     assert phrase in result.stderr.splitlines()[-1]
     assert "Traceback" not in result.stderr
     assert result.stdout == ""
-
-
-@contextmanager
-def running(*arguments, stderr=subprocess.PIPE):
-    with subprocess.Popen(["gpudsp", *map(str, arguments)], stderr=stderr, text=True) as process:
-        try:
-            yield process
-        finally:
-            process.kill()
-
-
-def wait_for_a_file(process, folder, pattern):
-    deadline = time.monotonic() + 60
-    while not list(folder.glob(pattern)):
-        assert process.poll() is None, process.stderr.read()
-        assert time.monotonic() < deadline, f"no {pattern} appeared"
-        time.sleep(0.005)
 
 
 def write_filterbank(path, spectra, bits=None, foff=-1.0):
@@ -128,7 +98,7 @@ class TestUsage:
         assert succeed("--version").stdout == f"gpudsp {gpudsp.__version__}\n"
 
     def test_a_command_is_required(self):
-        assert_refused(run(), 2, "COMMAND")
+        assert_refused(attempt(), 2, "COMMAND")
 
     @pytest.mark.parametrize(
         ("arguments", "phrase"),
@@ -149,13 +119,15 @@ class TestUsage:
         ],
     )
     def test_bad_options_give_status_2(self, observation, tmp_path, arguments, phrase):
-        result = run("dedisperse", observation, "--dm", 1, "-o", tmp_path / "x", *arguments.split())
+        result = attempt(
+            "dedisperse", observation, "--dm", 1, "-o", tmp_path / "x", *arguments.split()
+        )
         assert_refused(result, 2, phrase)
         assert list(tmp_path.iterdir()) == []
 
     def test_missing_files_and_devices_give_status_1(self, observation, tmp_path):
         def dedisperse(path, prefix, *arguments):
-            return run("dedisperse", path, "--dm", 1, "-o", tmp_path / prefix, *arguments)
+            return attempt("dedisperse", path, "--dm", 1, "-o", tmp_path / prefix, *arguments)
 
         assert_refused(dedisperse(tmp_path / "absent.h5", "x"), 1, "absent.h5")
         assert_refused(dedisperse(observation, "nowhere/x"), 1, "nowhere")
@@ -196,14 +168,14 @@ class TestDedisperse:
         output = tmp_path / "x_cDM001.00_P000.fil"
         output.write_text("precious")
         command = ["dedisperse", observation, "--dm", 1, "-o", tmp_path / "x"]
-        assert_refused(run(*command), 1, "overwrite")
+        assert_refused(attempt(*command), 1, "overwrite")
         assert output.read_text() == "precious"
         succeed(*command, "--overwrite")
         assert gpudsp.describe(output).samples == 2 * RATE // 8
 
     def test_matplotlib_is_not_imported(self, observation, tmp_path):
         arguments = ["dedisperse", observation, "--dm", 1, "-o", tmp_path / "x"]
-        result = run(*arguments, env={**os.environ, "PYTHONPROFILEIMPORTTIME": "1"})
+        result = attempt(*arguments, env={**os.environ, "PYTHONPROFILEIMPORTTIME": "1"})
         imported = {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
         assert "argparse" in imported
         assert "matplotlib" not in imported
@@ -247,7 +219,7 @@ class TestSimulate:
             return Path(result.stdout.strip()).with_suffix(".raw").read_bytes()
 
         first = samples("--seed", 5)
-        assert_refused(run("simulate", "-o", tmp_path), 1, "overwrite")
+        assert_refused(attempt("simulate", "-o", tmp_path), 1, "overwrite")
         assert samples("--seed", 5, "--overwrite") == first
         assert samples("--seed", 6, "--overwrite") != first
 
@@ -285,7 +257,7 @@ class TestInfo:
 
     def test_a_file_of_another_kind_is_refused(self, tmp_path):
         (tmp_path / "notes.fil").write_text("not a filterbank at all")
-        assert_refused(run("info", tmp_path / "notes.fil"), 1, "notes.fil")
+        assert_refused(attempt("info", tmp_path / "notes.fil"), 1, "notes.fil")
 
 
 class TestPlot:
@@ -299,7 +271,7 @@ class TestPlot:
         succeed("plot", before_and_after[0], "-o", picture)
         one = width()
         both = ["plot", *before_and_after, "--dm", DM, "--period", PERIOD, "-o", picture]
-        assert_refused(run(*both), 1, "--overwrite")
+        assert_refused(attempt(*both), 1, "--overwrite")
         assert width() == one
         succeed(*both, "--overwrite")
         assert width() > 1.5 * one
@@ -334,9 +306,11 @@ class TestPlot:
 
     def test_refusals(self, observation, before_and_after, tmp_path):
         picture = tmp_path / "x.png"
-        assert_refused(run("plot", observation, "-o", picture), 1, "not a filterbank")
-        assert_refused(run("plot", before_and_after[0], "--start", 9, "-o", picture), 2, "--start")
-        assert_refused(run("plot", before_and_after[0], "-o", tmp_path / "x"), 2, ".png")
+        assert_refused(attempt("plot", observation, "-o", picture), 1, "not a filterbank")
+        assert_refused(
+            attempt("plot", before_and_after[0], "--start", 9, "-o", picture), 2, "--start"
+        )
+        assert_refused(attempt("plot", before_and_after[0], "-o", tmp_path / "x"), 2, ".png")
         assert list(tmp_path.iterdir()) == []
 
 
@@ -349,4 +323,4 @@ class TestBench:
         assert "sample-DM" in results["dedisperse"]["unit"]
 
     def test_an_unknown_case_is_refused_with_the_known_ones(self):
-        assert_refused(run("bench", "nothing"), 2, "dedisperse")
+        assert_refused(attempt("bench", "nothing"), 2, "dedisperse")

@@ -4,7 +4,6 @@
 import json
 import resource
 import signal
-from argparse import ArgumentParser
 
 import flowgraphs
 import lofar_files
@@ -13,7 +12,7 @@ import pytest
 import radio_files
 import telescope_files as made
 from gnuradio import gpudsp
-from gnuradio.gpudsp.cli import recording_input
+from gnuradio.gpudsp.cli import make_parser, recording_input
 from launcher import attempt, fail, peak_memory_of, succeed
 from numpy.testing import assert_array_equal
 from recordings import read, saved, seconds_after_start, warnings
@@ -101,10 +100,21 @@ def test_memory_does_not_grow_with_the_output(tmp_path):
     assert peak(1 << 30) < peak(1 << 28) + (48 << 20)
 
 
+def test_a_stretch_is_chosen_in_seconds(tmp_path):
+    samples = radio_files.noise((1000, 2), "<f4")
+    path, output = tmp_path / "in.cf32", tmp_path / "out.npy"
+    samples.tofile(path)
+    stretch = ["convert", path, "-o", output, "--start", 0.25, "--duration", 0.5]
+    refused = attempt(*stretch)
+    assert refused.returncode == 2
+    assert "need --rate" in refused.stderr
+    succeed(*stretch, "--rate", "1k")
+    assert_array_equal(np.load(output).ravel(), samples.view(np.complex64).ravel()[250:750])
+
+
 def opened(path, *flags):
-    parser = ArgumentParser()
-    recording_input.add_arguments(parser)
-    return recording_input.open_source([path], parser.parse_args(flags), needs_frequency=True)
+    args = make_parser().parse_args(["convert", str(path), "-o", "unused", *flags])
+    return recording_input.open_source([path], args, needs_band=True)
 
 
 def test_what_a_file_lacks_is_asked_for_by_its_flag(tmp_path):
@@ -117,8 +127,8 @@ def test_what_a_file_lacks_is_asked_for_by_its_flag(tmp_path):
         opened(path, "--rate", "64k", "--sideband", "lower")
     source = opened(path, "--rate", "64k", "--sideband", "lower", "--frequencies", "1M,3M,2M")
     assert source.description().frequencies == [1e6, 3e6, 2e6]
-    with pytest.raises(RuntimeError, match="for raw samples give --format"):
-        opened(saved(tmp_path, bytes(100)))
+    unknown = saved(tmp_path, bytes(100))
+    assert "for raw samples give --format," in fail("convert", unknown, "-o", tmp_path / "out.npy")
 
 
 def test_info_names_the_kind_and_leaves_out_what_is_not_known(tmp_path):

@@ -194,7 +194,7 @@ class TestFilterbankInput:
         [
             ("-o out", 1, "add --align"),
             ("-o out --align --decimate 2 --kurtosis", 2, "leave out --decimate and --kurtosis"),
-            ("-o in --align --overwrite", 2, "is the input"),
+            ("-o in --align --overwrite", 2, "is an input"),
             ("-o out --align --dm 5,7000,2", 2, "keep --dm under 1456.19"),
         ],
     )

@@ -24,12 +24,8 @@ def radio_samples():
     return voltages.ravel().astype(np.complex64), expected
 
 
-def radio_tags(rate=RADIO_RATE, centre=RADIO_CENTRE):
-    return [
-        time_tag(0, 0),
-        make_tag(0, "rx_rate", pmt.from_double(rate)),
-        make_tag(0, "rx_freq", pmt.from_double(centre)),
-    ]
+def radio_tags(centre=RADIO_CENTRE):
+    return flowgraphs.radio_tags(0, 0, centre, RADIO_RATE)
 
 
 @pytest.mark.parametrize("sideband", ["auto", "upper", "lower"])

@@ -12,9 +12,8 @@ import pytest
 import scenes
 from image_files import write_envi
 from images import ramp, speckle
-from launcher import succeed
+from launcher import running, succeed, wait_for_a_file
 from scenes import SHAPE, SHIFT, read_image, read_table
-from test_commands import running, wait_for_a_file
 
 UAVSAR = ["--dataset", "frequencyA/HH"]
 

@@ -55,10 +55,10 @@ def assert_refused(folder, words, status, pattern, **options):
         ("a.slc b.slc --secondary-dataset HH -o x", 2, "b.slc.*leave --secondary-dataset out"),
         ("a.slc b.slc -o taken", 1, "taken.* already exists.*--overwrite"),
         ("a.slc b.slc -o nowhere/x", 1, "folder nowhere"),
-        ("a.slc b.slc -o x --plot taken.png", 1, "taken.png: already exists.*--overwrite"),
+        ("a.slc b.slc -o x --plot taken.png", 1, "taken.png already exists.*--overwrite"),
         ("a.slc b.slc -o x --plot nowhere/x.png", 1, "folder does not exist"),
         ("a.slc b.slc -o x --plot x.doc", 2, "use .png"),
-        ("a.slc input.png -o x --plot input.png --overwrite", 2, "inputs; give --plot"),
+        ("a.slc input.png -o x --plot input.png --overwrite", 2, "input; give --plot"),
         ("a.slc b.slc -o x --device cuda:99", 1, "cuda:99"),
     ],
 )
@@ -69,9 +69,9 @@ def test_bad_files(folder, command, words, status, pattern):
 @pytest.mark.parametrize(
     ("words", "pattern"),
     [
-        ("offsets a.slc b.slc -o ./b.slc --overwrite", "b.slc is one of the inputs; give -o"),
-        ("offsets a.slc b.slc -o b.hdr --overwrite", "b.hdr is one of the inputs"),
-        ("offsets a.slc.hdr b.slc -o a.slc --overwrite", "a.slc is one of the inputs"),
+        ("offsets a.slc b.slc -o ./b.slc --overwrite", "b.slc is an input; give -o"),
+        ("offsets a.slc b.slc -o b.hdr --overwrite", "b.hdr is an input"),
+        ("offsets a.slc.hdr b.slc -o a.slc --overwrite", "a.slc is an input"),
         ("offsets a.slc b.slc -o x.png --plot x.png", "-o and --plot both"),
         ("offsets a.slc b.slc -o x --window 80", "need 96 rows .* smaller --window or --search"),
         ("offsets a.slc b.slc -o x --window 4", "--window: 4 is too small"),
@@ -79,8 +79,8 @@ def test_bad_files(folder, command, words, status, pattern):
         ("offsets a.slc b.slc -o x --step 8,", "--step: .*whole number"),
         ("offsets a.slc b.slc -o x --min-peak 2", "--min-peak: .*-1 to 1"),
         ("offsets raw raw -o x --shape 90", "--shape: .*ROWS,COLS"),
-        ("interferogram a.slc old.int -o old --overwrite", "old.int is one of the inputs"),
-        ("interferogram a.slc b.slc -o link --overwrite", "link.cor is one of the inputs"),
+        ("interferogram a.slc old.int -o old --overwrite", "old.int is an input"),
+        ("interferogram a.slc b.slc -o link --overwrite", "link.cor is an input"),
         ("interferogram a.slc b.slc -o ./", "give a prefix"),
         ("interferogram a.slc b.slc -o x --looks 91,1", "--looks is 91 rows"),
         ("interferogram a.slc b.slc -o x --oversample 17", "--oversample: .*at most 16"),
@@ -88,6 +88,13 @@ def test_bad_files(folder, command, words, status, pattern):
 )
 def test_bad_options(folder, words, pattern):
     assert_refused(folder, words, 2, pattern)
+
+
+def test_an_hdf5_file_is_known_behind_a_user_block(folder):
+    h5py = pytest.importorskip("h5py")
+    with h5py.File(folder / "late.h5", "w", userblock_size=2048) as file:
+        file["HH"] = file["VV"] = np.ones((90, 100), "c8")
+    assert_refused(folder, "offsets raw late.h5 --dataset HV -o x", 2, "late.h5 has no image 'HV'")
 
 
 def test_a_choice_of_datasets_is_listed(folder):

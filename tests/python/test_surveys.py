@@ -5,8 +5,6 @@ import os
 import shutil
 import signal
 import subprocess
-import time
-from contextlib import contextmanager
 from pathlib import Path
 
 import launcher
@@ -78,22 +76,9 @@ def assert_same_files(folder, expected):
     assert [name for name in ours if ours[name] != theirs[name]] == []
 
 
-@contextmanager
 def running(words):
-    options = {"stderr": subprocess.PIPE, "text": True, "start_new_session": True}
-    with subprocess.Popen(["gpudsp", *words], **options) as process:
-        try:
-            yield process
-        finally:
-            process.kill()
-
-
-def wait_for(process, condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert process.poll() is None, process.stderr.read()
-        assert time.monotonic() < deadline
-        time.sleep(0.002)
+    """In a session of its own, as from a terminal, so that a signal can go to all its processes."""
+    return launcher.running(*words, start_new_session=True)
 
 
 def workers_of(process):
@@ -219,7 +204,7 @@ class TestDevices:
     def test_an_interrupt_ends_every_worker(self, slow_survey, tmp_path, send, stop):
         inputs = [slow_survey[1]]
         with running(command(inputs, tmp_path, *LONG_JOB, device="cpu,cpu")) as process:
-            wait_for(process, lambda: list(tmp_path.glob("*.part")))
+            launcher.wait_for(process, lambda: list(tmp_path.glob("*.part")))
             workers = workers_of(process)
             send(process.pid, stop)
             _, errors = process.communicate(timeout=60)
@@ -268,7 +253,7 @@ class TestResume:
         dedisperse(slow_survey, whole, *job, device=device)
         with running(command(slow_survey, cut, *job, device=",".join([device] * workers))) as run:
             # A GPU may finish between two looks, and then all is kept.
-            wait_for(run, lambda: len(finished(cut)) + len(slow_files(cut)) == 120)
+            launcher.wait_for(run, lambda: len(finished(cut)) + len(slow_files(cut)) == 120)
             run.kill()
             run.communicate(timeout=60)  # which lasts until no worker holds the pipe
         assert slow_files(cut) or device != "cpu"

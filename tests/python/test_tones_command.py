@@ -99,7 +99,7 @@ def test_bad_options_are_named(recording, options, words):
 def test_nothing_is_overwritten_unasked(recording):
     recording.with_name("tones.csv").write_text("mine")
     assert "overwrite" in attempt(*command(recording)).stderr
-    assert "is the input" in attempt(*command(recording, "-o", recording, "--overwrite")).stderr
+    assert "is an input" in attempt(*command(recording, "-o", recording, "--overwrite")).stderr
     assert recording.with_name("tones.csv").read_text() == "mine"
 
 

@@ -22,6 +22,7 @@ from . import (
 )
 from .options import Parser
 from .process import interruptible, library_output_on_stderr
+from .wording import cause_of, say
 
 SUBCOMMANDS = (
     dedisperse,
@@ -47,7 +48,7 @@ INTERRUPTED = 130
 def main(argv: Sequence[str] | None = None) -> int:
     """Runs one command and returns its exit status."""
     try:
-        args = _parser().parse_args(argv)
+        args = make_parser().parse_args(argv)
     except SystemExit as parser_exit:
         return USAGE if parser_exit.code else DONE
 
@@ -58,19 +59,16 @@ def main(argv: Sequence[str] | None = None) -> int:
         except KeyboardInterrupt as interrupt:
             outcome = str(interrupt) or "unfinished files keep the ending .part"
             status, message = INTERRUPTED, f"interrupted; {outcome}"
-        except ValueError as error:
-            status, message = USAGE, f"error: {error}"
-        except (RuntimeError, OSError) as error:
-            status, message = FAILED, f"error: {error}"
-        except MemoryError:
-            status, message = FAILED, f"error: out of host memory; {args.smaller_job}"
+        except (ValueError, RuntimeError, OSError, MemoryError) as error:
+            status = USAGE if isinstance(error, ValueError) else FAILED
+            message = f"error: {cause_of(error, args)}"
         else:
             return DONE
-    print(f"gpudsp {args.command}: {message}", file=sys.stderr)
+    say(f"gpudsp {args.command}: {message}")
     return status
 
 
-def _parser() -> Parser:
+def make_parser() -> Parser:
     parser = Parser(
         prog="gpudsp",
         description="Signal processing on the GPU, as GNU Radio flowgraphs.",
@@ -87,5 +85,5 @@ def _parser() -> Parser:
             description=description,
         )
         module.add_arguments(command)
-        command.set_defaults(run=module.run)
+        command.set_defaults(run=module.run, known_options=command.known_options())
     return parser

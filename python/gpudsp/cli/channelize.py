@@ -7,7 +7,6 @@ of a capture from a pipe, and leaves those of a recording as .part.
 """
 
 import re
-import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -20,9 +19,12 @@ from ..text.channel_file import ChannelEntry, read_channel_entries
 from . import options, radio_input
 from .flowgraph import run_flowgraph
 from .limits import make_room_for_outputs
+from .output_file import require_other_than_inputs
 from .progress import Progress
+from .wording import first_and_others, reworded, warn
 
 _FIELDS = ("frequency", "rate", "bandwidth")
+_CURES = {"make fft_size": "make it", "or 0 to choose it": "or leave it out"}
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -93,7 +95,7 @@ def run(args: Namespace) -> None:
     entries = _entries(args)
     settings = _channel_settings(args, entries)
     source = radio_input.open_source(args)
-    with _origins_named(entries):
+    with _origins_named(entries), reworded(_CURES):
         channelizer = gpudsp.channelizer(
             source.output_format(),
             [make_channel(entry, **settings) for entry in entries],
@@ -106,10 +108,10 @@ def run(args: Namespace) -> None:
     make_room_for_outputs(len(entries))
     flowgraph = gr.top_block()
     flowgraph.connect(source, channelizer)
+    paths = [f"{args.output}_{port:03d}.sigmf-data" for port in range(len(entries))]
+    require_other_than_inputs(paths, radio_input.files_read(args.input))
     sinks = []
-    for port, description in enumerate(descriptions):
-        path = f"{args.output}_{port:03d}.sigmf-data"
-        radio_input.require_other_than_input(path, args.input)
+    for port, (path, description) in enumerate(zip(paths, descriptions, strict=True)):
         sink = gpudsp.sigmf_sink(channelizer.output_format(port), path, overwrite=args.overwrite)
         sink.prepare(description)
         flowgraph.connect((channelizer, port), sink)
@@ -119,9 +121,7 @@ def run(args: Namespace) -> None:
         flowgraph, [source, channelizer, *sinks], progress, live=radio_input.is_live(args.input)
     )
 
-    others = f" and {len(sinks) - 1} more" if len(sinks) > 1 else ""
-    outcome = f"wrote {args.output}_000.sigmf-data{others}"
-    progress.conclude(source, channelizer.device_name(), outcome)
+    progress.conclude(source, channelizer.device_name(), f"wrote {first_and_others(paths)}")
     if interrupted:
         raise KeyboardInterrupt("the capture's files are complete")
 
@@ -161,7 +161,7 @@ def _channel_settings(args: Namespace, entries: Sequence[ChannelEntry]) -> dict[
     except ValueError as error:
         raise RuntimeError(f"{args.taps}: {error}") from None
     if any(entry.bandwidth or entry.transition for entry in entries):
-        print("gpudsp channelize: warning: with --taps, bandwidths are unused", file=sys.stderr)
+        warn(args, "with --taps, bandwidths are unused")
     return settings | {"taps": taps}
 
 

@@ -5,14 +5,13 @@ Values are float32 or complex64, in the recording's own units and order of chann
 count as channels, and a filterbank's IFs as polarisations. Lost frames are zeros.
 """
 
-import os
 from argparse import ArgumentParser, Namespace
 
 from gnuradio import gpudsp
 
-from . import options, recording_input
+from . import options, recording_input, span
 from .flowgraph import run_chain
-from .output_file import require_creatable
+from .output_file import require_creatable, require_other_than_inputs
 from .progress import SampleProgress
 
 
@@ -25,6 +24,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="DADA, GUPPI, VDIF, filterbank, LOFAR, SigMF, WAV or raw; several form one sequence",
     )
     add("-o", "--output", required=True, metavar="OUT.npy", help="the file to write")
+    span.add_arguments(add)
     recording_input.add_arguments(parser)
     options.add_overwrite(parser)
     options.add_device(parser)
@@ -35,7 +35,7 @@ def run(args: Namespace) -> None:
 
     progress = SampleProgress()
     source = recording_input.open_source(args.inputs, args)
-    _require_other_than_inputs(args.output, [*args.inputs, source.description().origin])
+    require_other_than_inputs([args.output], [*args.inputs, source.description().origin])
     require_creatable(args.output, args.overwrite)
     unpacker = gpudsp.unpacker(source.output_format(), gain=source.unit(), device=args.device)
     with NpySink(unpacker.output_format(), args.output) as sink:
@@ -47,10 +47,3 @@ def run(args: Namespace) -> None:
         sink.complete()
     lost = f", with {source.lost_frames()} lost frames as zeros" if source.lost_frames() else ""
     progress.conclude(source, unpacker.device_name(), f"wrote {args.output}{lost}")
-
-
-def _require_other_than_inputs(output: str, inputs: list[str]) -> None:
-    for name in (output, f"{output}.part"):
-        for path in inputs:
-            if os.path.exists(name) and os.path.exists(path) and os.path.samefile(name, path):
-                raise ValueError(f"{name} is an input; give -o another name")

@@ -8,7 +8,7 @@ mpirun, each task makes its own share of the files.
 
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 
-from . import options, recording_input, shards, survey
+from . import options, recording_input, shards, span, survey
 from .dedispersion import DEFAULT_CHANNELS
 
 _KURTOSIS_WINDOW = 512
@@ -31,8 +31,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="START[,STEP,COUNT]",
         help="trial dispersion measures, in pc/cm^3",
     )
-    add("--start", type=options.non_negative, default=0.0, metavar="S", help="seconds to skip")
-    add("--duration", type=options.positive, metavar="S", help="seconds to read (default: all)")
+    span.add_arguments(add)
     recording_input.add_arguments(parser)
     _add_dedispersion(parser)
     _add_cleaning(parser)

@@ -10,11 +10,13 @@ from typing import Any
 
 from gnuradio import gpudsp
 
-from . import options, recording_input, resume
+from . import recording_input, resume
 from .dispersion import seconds_behind
 from .filterbanks import FilterbankChain, Stage, require_one_spectrum
 from .observations import Recording
-from .progress import Progress, say
+from .output_file import require_other_than_inputs
+from .progress import Progress
+from .wording import reworded, warn
 
 DEFAULT_CHANNELS = 8
 _FLAGS = {
@@ -46,7 +48,7 @@ class Dedispersion:
         self._recording, self._args = recording, args
         self._dms = trial_dms(args)
         self._outputs = recording.outputs(self._dms)
-        self._source = _open_span(recording.paths, args)
+        self._source = recording_input.open_source(recording.paths, args, needs_band=True)
         self._sizes: dict[str, int] = {}
         if self._source.description().product == "voltages":
             self._choose_sizes()
@@ -72,8 +74,8 @@ class Dedispersion:
     def write(self, trials: Sequence[int], device: str, progress: Progress) -> None:
         args = self._args
         outputs = [self._outputs[trial] for trial in trials]
-        self._require_other_than_input(outputs)
-        with options.reworded(_FLAGS):
+        require_other_than_inputs(outputs, self._recording.paths)
+        with reworded(_FLAGS):
             chain = FilterbankChain(
                 self._source,
                 self._stages([self._dms[trial] for trial in trials], device),
@@ -107,10 +109,10 @@ class Dedispersion:
         chain.conclude(progress, f" ({', '.join(remarks)})" if remarks else "")
         mixed = args.sum_channels or (args.align and args.average_channels > 1)
         if lost and mixed and args.bits < 32 and args.scaling == "frozen":
-            say(
-                "gpudsp dedisperse: warning: if frames were lost in the first scaling interval, "
-                "the scale of channels that were added together is too coarse; --scaling running "
-                "confines that"
+            warn(
+                args,
+                "if frames were lost in the first scaling interval, the scale of channels that "
+                "were added together is too coarse; --scaling running confines that",
             )
         if interrupted:
             raise KeyboardInterrupt  # or a survey would go on to the next recording
@@ -143,7 +145,7 @@ class Dedispersion:
 
     def _choose_sizes(self) -> None:
         args, source = self._args, self._source
-        with options.reworded(_FLAGS):
+        with reworded(_FLAGS):
             fft_size, overlap = gpudsp.dedisperser_sizes(
                 source.output_format(),
                 source.description(),
@@ -192,11 +194,6 @@ class Dedispersion:
                 f"more, or keep --dm under {seconds / sweep:.6g}"
             )
 
-    def _require_other_than_input(self, outputs: Sequence[str]) -> None:
-        for output in filter(os.path.exists, outputs):
-            if any(map(partial(_same_file, output), self._recording.paths)):
-                raise ValueError(f"{output} is the input; give -o another prefix")
-
     def _settings(self) -> dict[str, Any]:
         """Without folders, so that the recordings may be moved between runs."""
         found = self._source.description()
@@ -211,23 +208,6 @@ class Dedispersion:
             "input band": [found.frequencies[0], found.frequencies[-1]],
             "input source": [found.source_name, found.right_ascension, found.declination],
         }
-
-
-def _same_file(existing: str, path: str) -> bool:
-    return os.path.exists(path) and os.path.samefile(existing, path)
-
-
-def _open_span(paths: list[str], args: Namespace) -> Any:
-    def opened(start: int, length: int) -> Any:
-        return recording_input.open_source(paths, args, start, length, needs_frequency=True)
-
-    if args.start == 0 and args.duration is None:
-        return opened(0, -1)
-    rate = args.rate or opened(0, -1).description().sample_rate
-    length = -1 if args.duration is None else options.nearest_sample(args.duration, rate)
-    if length == 0:
-        raise ValueError(f"--duration {args.duration} is less than one sample; read more")
-    return opened(options.nearest_sample(args.start, rate), length)
 
 
 def _summaries(files: int, lost_frames: int, flagger: Any) -> list[str]:

@@ -8,6 +8,7 @@ from gnuradio import gpudsp
 
 from .flowgraph import run_chain
 from .progress import Progress
+from .wording import first_and_others
 
 # Makes a block, given the format of its input.
 Stage = Callable[[Any], Any]
@@ -48,9 +49,7 @@ class FilterbankChain:
         return run_chain([self.source, *self.stages, self._scaled, self.sink], progress)
 
     def conclude(self, progress: Progress, remarks: str = "") -> None:
-        paths = self.sink.paths()
-        others = f" and {len(paths) - 1} more" if len(paths) > 1 else ""
-        outcome = f"wrote {paths[0]}{others}{remarks}"
+        outcome = f"wrote {first_and_others(self.sink.paths())}{remarks}"
         progress.conclude(self.source, self.stages[0].device_name(), outcome)
 
 

@@ -4,18 +4,19 @@
 import os
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from gnuradio import gpudsp, gr
 
 from . import options
 from .flowgraph import run_flowgraph
+from .output_file import require_other_than_inputs
+from .picture import Picture, optional_picture
 from .progress import Progress
+from .wording import reworded
 
-# Phrases of the image source's errors.
-_NO_SHAPE = "so its shape is unknown"
-_NOT_HDF5 = "is not an HDF5 file"
-_SHAPE_CURE = "correct the shape (--shape ROWS,COLS) or the sample type"
+_HDF5_SIGNATURE = b"\x89HDF\r\n\x1a\n"
+_LEAST_USER_BLOCK = 512
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -62,23 +63,14 @@ class ImagePair:
                 f"{_in_words(other)}; crop or resample them to one shape"
             )
 
-    def require_separate(self, outputs: Sequence[str], picture: str | None) -> None:
-        """Even --overwrite must not replace an input, nor one output another."""
+    def check_outputs(self, outputs: Sequence[str], args: Namespace) -> Picture | None:
+        """Refuses names that would replace an input, and returns the picture of --plot."""
         inputs = list(self._paths)
         for source in self._sources:
             data = source.description().origin
             inputs += [data, f"{data}.hdr", f"{os.path.splitext(data)[0]}.hdr"]
-        inputs = list(filter(os.path.exists, inputs))
-
-        flags = dict.fromkeys(outputs, "-o")
-        if picture is not None:
-            if os.path.realpath(picture) in map(os.path.realpath, outputs):
-                raise ValueError(f"-o and --plot both name {picture}; give one another name")
-            flags[picture] = "--plot"
-        for output, flag in flags.items():
-            for name in filter(os.path.exists, (output, f"{output}.part")):
-                if any(os.path.samefile(name, each) for each in inputs):
-                    raise ValueError(f"{name} is one of the inputs; give {flag} another name")
+        require_other_than_inputs(outputs, inputs)
+        return optional_picture(args, outputs, inputs)
 
     def run_through(self, block: Any, sinks: Sequence[Any], progress: Progress) -> None:
         """Feeds the block's two inputs, with a sink on each of its outputs."""
@@ -94,54 +86,76 @@ class ImagePair:
         return self._sources[0]
 
 
-class _Input:
-    def __init__(self, path: str, dataset: str, own_dataset: str = "") -> None:
-        self.path = path
-        self.dataset = own_dataset or dataset
-        self._flag = "--secondary-dataset" if own_dataset else "--dataset"
-        self.why_shapeless = ""
+class _Input(NamedTuple):
+    path: str
+    dataset: str
+    dataset_option: str = "--dataset"
 
     def open(self, shape: tuple[int, int] | None, shape_cure: str = "correct --shape") -> Any:
-        """The source, or None if the file needs a shape and none is given."""
         words = {
-            _SHAPE_CURE: shape_cure,
+            "correct the shape (--shape ROWS,COLS) or the sample type": shape_cure,
             "rows is given as": "--shape gives ROWS as",
             "cols is given as": "--shape gives COLS as",
             "leave the shape out": "leave --shape out",
-            "leave the dataset out": f"leave {self._flag} out",
-            "(--dataset)": f"({self._flag})",
+            "leave the dataset out": f"leave {self.dataset_option} out",
+            "(--dataset)": f"({self.dataset_option})",
             "cannot be read as cf32": "have no phase",
             " cf32 pixels": " complex64 pixels",
         }
-        try:
-            with options.reworded(words):
-                return gpudsp.image_source(self.path, *shape or (0, 0), self.dataset, "cf32")
-        except ValueError as error:
-            if _NO_SHAPE in str(error):
-                self.why_shapeless = str(error).partition(_NO_SHAPE)[0] + _NO_SHAPE
-                return None
-            # Then --dataset is meant for the other file.
-            if _NOT_HDF5 in str(error) and self._flag == "--dataset":
-                self.dataset = ""
-                return self.open(shape, shape_cure)
-            raise
+        with reworded(words):
+            return gpudsp.image_source(self.path, *shape or (0, 0), self.dataset, "cf32")
+
+    def open_like(self, other: Any, other_path: str) -> Any:
+        cure = f"that is the shape of {other_path}, so name an image that matches it"
+        return self.open(_shape_of(other), cure)
 
 
 def _open_both(args: Namespace) -> list[Any]:
-    reference = _Input(args.reference, args.dataset)
-    secondary = _Input(args.secondary, args.dataset, args.secondary_dataset)
-    first, second = reference.open(args.shape), secondary.open(args.shape)
-    if args.dataset and not reference.dataset and (args.secondary_dataset or not secondary.dataset):
-        raise ValueError(f"--dataset is given, but {reference.path} {_NOT_HDF5}; leave it out")
-    if first is None and second is None:
-        raise ValueError(f"{reference.why_shapeless}; give --shape ROWS,COLS")
+    reference, secondary = _inputs(args)
+    if args.shape:
+        return [reference.open(args.shape), secondary.open(args.shape)]
+    # A raw image takes the other's shape. An image with any other fault is refused again.
+    try:
+        first = reference.open(None)
+    except ValueError as refusal:
+        try:
+            second = secondary.open(None)
+        except ValueError as other:
+            # An HDF5 image states its shape, so a lack of one is not what is wrong with it.
+            raise (other if _may_be_hdf5(secondary.path) else refusal) from None
+        return [reference.open_like(second, secondary.path), second]
+    try:
+        return [first, secondary.open(None)]
+    except ValueError:
+        return [first, secondary.open_like(first, reference.path)]
 
-    cure = "that is the shape of {}, so name an image that matches it"
-    if first is None:
-        first = reference.open(_shape_of(second), cure.format(secondary.path))
-    if second is None:
-        second = secondary.open(_shape_of(first), cure.format(reference.path))
-    return [first, second]
+
+def _inputs(args: Namespace) -> tuple[_Input, _Input]:
+    """--dataset is for whichever of the two is an HDF5 file."""
+    reference, secondary = (
+        _Input(path, args.dataset if args.dataset and _may_be_hdf5(path) else "")
+        for path in (args.reference, args.secondary)
+    )
+    if args.dataset and not reference.dataset and (args.secondary_dataset or not secondary.dataset):
+        raise ValueError(
+            f"--dataset is given, but {reference.path} is not an HDF5 file; leave it out"
+        )
+    if args.secondary_dataset:
+        secondary = _Input(args.secondary, args.secondary_dataset, "--secondary-dataset")
+    return reference, secondary
+
+
+def _may_be_hdf5(path: str) -> bool:
+    """A file that cannot be read is left for the source to refuse."""
+    if not (os.path.isfile(path) and os.access(path, os.R_OK)):
+        return True
+    with open(path, "rb") as file:
+        place = 0
+        while found := os.pread(file.fileno(), len(_HDF5_SIGNATURE), place):
+            if found == _HDF5_SIGNATURE:
+                return True
+            place = max(2 * place, _LEAST_USER_BLOCK)
+    return False
 
 
 def _shape_of(source: Any) -> tuple[int, int]:

@@ -1,7 +1,6 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """Describe a recording: DADA, GUPPI, VDIF, LOFAR, filterbank, WAV, SigMF, or an image."""
 
-import sys
 import time
 from argparse import ArgumentParser, Namespace
 from typing import Any
@@ -9,6 +8,7 @@ from typing import Any
 from gnuradio import gpudsp
 
 from .recording_input import middle_offset
+from .wording import warn
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -39,7 +39,7 @@ def run(args: Namespace) -> None:
             if text:
                 print(f"{label:<14} {text}")
     for warning in facts["warnings"]:
-        print(f"gpudsp info: warning: {warning}", file=sys.stderr)
+        warn(args, warning)
 
 
 def _image_facts(path: str, recording: Any) -> dict[str, Any]:

@@ -6,15 +6,14 @@ and PREFIX.cor (float32) is the coherence there. Each has an ENVI header, so tha
 """
 
 import os
-import sys
 from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
 
 from gnuradio import gpudsp
 
 from . import image_pair, options
-from .picture import Picture
 from .progress import ImageProgress
+from .wording import say, warn
 
 if TYPE_CHECKING:
     from .fringes import Coherence
@@ -49,10 +48,9 @@ def run(args: Namespace) -> None:
         raise ValueError(f"-o '{args.output}' names no file; give a prefix, like results/pair")
     int_path, cor_path = f"{args.output}.int", f"{args.output}.cor"
     pair = image_pair.ImagePair(args)
-    pair.require_separate([int_path, cor_path, f"{int_path}.hdr", f"{cor_path}.hdr"], args.plot)
-    picture = None if args.plot is None else Picture(args.plot, args.overwrite)
-    with options.reworded({"looks are": "--looks is"}):
-        block = gpudsp.interferogram(*pair.shape, args.looks, args.oversample, args.device)
+    outputs = [int_path, cor_path, f"{int_path}.hdr", f"{cor_path}.hdr"]
+    picture = pair.check_outputs(outputs, args)
+    block = gpudsp.interferogram(*pair.shape, args.looks, args.oversample, args.device)
     cells = (block.output_rows(), block.output_cols())
     sinks = [
         gpudsp.image_sink(block.output_format(), int_path, cells[1], args.overwrite),
@@ -64,7 +62,9 @@ def run(args: Namespace) -> None:
     from .fringes import read_coherence, read_phase
 
     coherence = read_coherence(cor_path, cells)
-    print(_summary(cells, coherence), file=sys.stderr)
+    say(_summary(cells, coherence))
+    if coherence.mean is None:
+        warn(args, "no cell has data in both images; check that neither is all zeros or NaN")
     if picture:
         from .scene_maps import draw_interferogram
 
@@ -76,9 +76,6 @@ def run(args: Namespace) -> None:
 def _summary(cells: tuple[int, int], coherence: "Coherence") -> str:
     shape = f"{cells[0]} x {cells[1]} cells"
     if coherence.mean is None:
-        return (
-            f"{shape}\ngpudsp interferogram: warning: no cell has data in both images; "
-            "check that neither is all zeros or NaN"
-        )
+        return shape
     left_out = f", leaving out {coherence.blank} that are blank or NaN" if coherence.blank else ""
     return f"{shape}; mean coherence {coherence.mean:.3f}{left_out}"

@@ -4,14 +4,13 @@
 The parts are one DM's files of one observation, such as PREFIX_cDM012.44_P*.fil, in any order.
 """
 
-import sys
-import time
 from argparse import ArgumentParser, Namespace
 
 from gnuradio import gpudsp
 
 from . import options
 from .progress import CountProgress
+from .wording import say, warn
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -23,17 +22,15 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    began = time.monotonic()
     progress = CountProgress("spectra")
     try:
         joined = gpudsp.join_filterbanks(args.parts, args.output, args.overwrite, progress.note)
     finally:
         progress.clear()
     for warning in joined.warnings:
-        print(f"gpudsp join: warning: {warning}", file=sys.stderr)
+        warn(args, warning)
     filled = f", of which {joined.filled_channels} fill gaps," if joined.filled_channels else ""
-    print(
+    say(
         f"wrote {args.output}: {joined.spectra} spectra of {joined.channels} channels{filled} "
-        f"in {time.monotonic() - began:.2f} s",
-        file=sys.stderr,
+        f"in {progress.elapsed():.2f} s"
     )

@@ -6,15 +6,14 @@ the window's first pixel in the reference. An offset is the position in the seco
 the reference, in pixels. Rows are azimuth, and columns are range.
 """
 
-import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from typing import TYPE_CHECKING
 
 from gnuradio import gpudsp
 
 from . import image_pair, options
-from .picture import Picture
 from .progress import ImageProgress
+from .wording import reworded, say, warn
 
 if TYPE_CHECKING:
     from .offset_field import OffsetField
@@ -60,9 +59,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> None:
     progress = ImageProgress()
     pair = image_pair.ImagePair(args)
-    pair.require_separate([args.output], args.plot)
-    picture = None if args.plot is None else Picture(args.plot, args.overwrite)
-    with options.reworded(_FLAG_WORDS):
+    picture = pair.check_outputs([args.output], args)
+    with reworded(_FLAG_WORDS):
         tracker = gpudsp.offset_tracker(
             *pair.shape,
             window=args.window,
@@ -79,9 +77,9 @@ def run(args: Namespace) -> None:
 
     grid = (tracker.output_rows(), tracker.output_cols())
     field = read_offset_field(args.output, grid, args.search)
-    print(_summary(field), file=sys.stderr)
+    say(_summary(field))
     if 2 * field.valid < field.windows:
-        print(f"gpudsp offsets: warning: {_advice(field, args)}", file=sys.stderr)
+        warn(args, _advice(field, args))
     if picture:
         from .scene_maps import draw_offsets
 

@@ -4,8 +4,7 @@
 import math
 import re
 from argparse import ArgumentParser, ArgumentTypeError
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable
 from decimal import Decimal, InvalidOperation
 from typing import Any, NamedTuple, NoReturn
 
@@ -26,6 +25,9 @@ class Parser(ArgumentParser):
 
     def error(self, message: str) -> NoReturn:
         self.exit(2, f"{self.prog}: error: {message} (see {self.prog} --help)\n")
+
+    def known_options(self) -> frozenset[str]:
+        return frozenset(self._option_string_actions)
 
 
 class DmRange(NamedTuple):
@@ -102,10 +104,7 @@ def non_negative(text: str) -> float:
 
 
 def positive(text: str) -> float:
-    value = number(text)
-    if value <= 0:
-        raise ArgumentTypeError(f"{text} is too small; it must be more than 0")
-    return value
+    return _above_zero(number(text), text)
 
 
 def hertz(text: str) -> float:
@@ -116,10 +115,7 @@ def hertz(text: str) -> float:
 
 
 def positive_hertz(text: str) -> float:
-    value = hertz(text)
-    if value <= 0:
-        raise ArgumentTypeError(f"{text} is too small; it must be more than 0")
-    return value
+    return _above_zero(hertz(text), text)
 
 
 def byte_size(text: str) -> int:
@@ -149,22 +145,10 @@ def dm_range(text: str) -> DmRange:
     return dms
 
 
-def nearest_sample(seconds: float, sample_rate: float) -> int:
-    # Capped far beyond any recording, with room to add a start to a length.
-    return math.floor(min(seconds * sample_rate + 0.5, INT64_MAX // 4))
-
-
-@contextmanager
-def reworded(phrases: Mapping[str, str]) -> Iterator[None]:
-    """Makes a block's refusal speak of the command's flags, and not of its own arguments."""
-    try:
-        yield
-    except (ValueError, RuntimeError) as error:
-        message = str(error)
-        for theirs, ours in phrases.items():
-            message = message.replace(theirs, ours)
-        error.args = (message,)
-        raise
+def _above_zero(value: float, text: str) -> float:
+    if value <= 0:
+        raise ArgumentTypeError(f"{text} is too small; it must be more than 0")
+    return value
 
 
 def _decimal(text: str) -> Decimal:

@@ -2,9 +2,11 @@
 """A picture file, which is checked before the work that it will show."""
 
 import os
+from argparse import Namespace
+from collections.abc import Sequence
 from typing import Any
 
-from .output_file import require_creatable
+from .output_file import require_creatable, require_other_than_inputs
 
 
 class Picture:
@@ -22,6 +24,18 @@ class Picture:
         unfinished = f"{self.path}.part"
         self.figure.savefig(unfinished, format=self._format)
         os.replace(unfinished, self.path)
+
+
+def optional_picture(
+    args: Namespace, outputs: Sequence[str], inputs: Sequence[str | int]
+) -> Picture | None:
+    """That of --plot, which may replace neither an input nor another output."""
+    if args.plot is None:
+        return None
+    if os.path.realpath(args.plot) in map(os.path.realpath, outputs):
+        raise ValueError(f"-o and --plot both name {args.plot}; give one another name")
+    require_other_than_inputs([args.plot], inputs, "--plot")
+    return Picture(args.plot, args.overwrite)
 
 
 def _new_figure(path: str) -> Any:

@@ -5,7 +5,8 @@ import os
 from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING, Any
 
-from . import options
+from . import options, span
+from .output_file import require_other_than_inputs
 from .picture import Picture
 
 if TYPE_CHECKING:
@@ -23,14 +24,14 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="line the channels up for this DM, in pc/cm^3; smearing inside a channel stays",
     )
     add("--period", type=options.positive, metavar="S", help="fold at this many seconds")
-    add("--start", type=options.non_negative, default=0.0, metavar="S", help="seconds to skip")
-    add("--duration", type=options.positive, metavar="S", help="seconds to show (default: all)")
+    span.add_arguments(add)
     options.add_overwrite(parser)
 
 
 def run(args: Namespace) -> None:
     from .waterfall import read_waterfall
 
+    require_other_than_inputs([args.output], args.files)
     picture = Picture(args.output, args.overwrite)
     waterfalls = [
         read_waterfall(

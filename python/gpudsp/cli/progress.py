@@ -5,13 +5,10 @@ import sys
 import time
 from typing import Any
 
+from .wording import say
+
 _BAR_FORMAT = "{percentage:3.0f}%%|{bar}| %s [{elapsed}<{remaining}]"
 _ENDLESS_FORMAT = "{n:.1f} s of data [{elapsed}]"
-
-
-def say(line: str) -> None:
-    """In one write, so that the lines of several processes do not mingle."""
-    sys.stderr.write(line + "\n")
 
 
 class Progress:
@@ -43,21 +40,26 @@ class Progress:
             self._bar.close()
 
     def conclude(self, source: Any, device_name: str, outcome: str) -> None:
-        data = self._done(source)
-        elapsed = time.monotonic() - self._began
-        multiple = data / elapsed
-        decimals = 1 if multiple >= 1 else 3
-        say(
-            f"{outcome}: {data:.6g} s of data in {elapsed:.2f} s on {device_name}, "
-            f"{multiple:.{decimals}f}x real time"
-        )
+        elapsed = self.elapsed()
+        work, pace = self._work_done(source), self._pace(source, elapsed)
+        say(f"{outcome}: {work} in {elapsed:.2f} s on {device_name}{pace}")
+
+    def elapsed(self) -> float:
+        return time.monotonic() - self._began
+
+    def _work_done(self, source: Any) -> str:
+        return f"{self._done(source):.6g} s of data"
+
+    def _pace(self, source: Any, elapsed: float) -> str:
+        multiple = self._done(source) / elapsed
+        return f", {multiple:.{1 if multiple >= 1 else 3}f}x real time"
 
     def _open_bar(self, source: Any) -> None:
         # Imported here, where the flowgraph is already at work.
         try:
             from tqdm import tqdm
         except ImportError:
-            print("install python3-tqdm for a progress bar", file=sys.stderr)
+            say("install python3-tqdm for a progress bar")
             self._interval = float("inf")
             return
         total = self._total(source)
@@ -83,12 +85,11 @@ class SampleProgress(Progress):
 
     _COUNT_FORMAT = "{n:.0f} of {total:.0f} samples"
 
-    def conclude(self, source: Any, device_name: str, outcome: str) -> None:
-        elapsed = time.monotonic() - self._began
-        print(
-            f"{outcome}: {source.samples_done()} samples in {elapsed:.2f} s on {device_name}",
-            file=sys.stderr,
-        )
+    def _work_done(self, source: Any) -> str:
+        return f"{source.samples_done()} samples"
+
+    def _pace(self, source: Any, elapsed: float) -> str:
+        return ""
 
     def _done(self, source: Any) -> float:
         return float(source.samples_done())
@@ -97,18 +98,13 @@ class SampleProgress(Progress):
         return float(source.samples())
 
 
-class ImageProgress(Progress):
+class ImageProgress(SampleProgress):
     """Follows an image source, in rows."""
 
     _COUNT_FORMAT = "{n:.0f} of {total:.0f} rows"
 
-    def conclude(self, source: Any, device_name: str, outcome: str) -> None:
-        elapsed = time.monotonic() - self._began
-        print(
-            f"{outcome}: images of {source.rows()} x {source.cols()} pixels in {elapsed:.2f} s "
-            f"on {device_name}",
-            file=sys.stderr,
-        )
+    def _work_done(self, source: Any) -> str:
+        return f"images of {source.rows()} x {source.cols()} pixels"
 
     def _done(self, source: Any) -> float:
         return float(source.samples_done() // source.cols())

@@ -4,11 +4,12 @@
 import os
 import stat
 from argparse import ArgumentParser, Namespace
+from functools import partial
 from typing import Any
 
 from gnuradio import gpudsp
 
-from . import options
+from . import options, span
 
 _STANDARD_INPUT = "-"
 
@@ -20,7 +21,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--format",
         default="",
         metavar="TYPE",
-        help="of raw samples: cu8, cs8, cs16, cf32, ri16, rf32 and so on (default: the file's)",
+        help="of raw samples: cu8, cs8, cs16, cf32, rs16, rf32 and so on (default: the file's)",
     )
     add(
         "--rate",
@@ -41,38 +42,34 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="N",
         help="which one to read, from 0, of a recording that has several",
     )
-    add("--start", type=options.non_negative, default=0, metavar="S", help="seconds to skip")
-    add("--duration", type=options.positive, metavar="S", help="seconds to read (default: all)")
+    span.add_arguments(add)
 
 
 def open_source(args: Namespace) -> Any:
     """An iq_source of one channel, whose rate is known."""
     if args.input == _STANDARD_INPUT and os.isatty(0):
         raise ValueError("standard input is a terminal; pipe samples into it, or name a file")
-    if args.start == 0 and args.duration is None:
-        return _open_span(args, 0, -1)
     # Learning the rate takes a second opening, and a stream can be read only once.
-    if not args.rate and (args.input == _STANDARD_INPUT or is_live(args.input)):
+    is_stream = args.input == _STANDARD_INPUT or is_live(args.input)
+    if span.is_given(args) and is_stream and not args.rate:
         raise ValueError("--start and --duration need --rate where the input is a stream")
-    rate = args.rate or _open_span(args, 0, -1).description().sample_rate
-    length = -1 if args.duration is None else options.nearest_sample(args.duration, rate)
-    if length == 0:
-        raise ValueError(f"--duration {args.duration} is less than one sample; read more")
-    return _open_span(args, options.nearest_sample(args.start, rate), length)
+    return span.open_source(args, partial(_open_span, args))
 
 
 def is_live(path: str) -> bool:
     """Whether the input is a pipe, a socket or a device, which cannot be read again."""
-    status = _status(path)
-    return status is not None and not stat.S_ISREG(status.st_mode)
+    try:
+        return not stat.S_ISREG(os.stat(0 if path == _STANDARD_INPUT else path).st_mode)
+    except OSError:
+        return False
 
 
-def require_other_than_input(output: str, path: str) -> None:
-    """Even --overwrite must not replace the samples that are being read."""
-    samples = _status(path.removesuffix(".sigmf-meta") + ".sigmf-data") or _status(path)
-    for name in (output, f"{output}.part"):
-        if samples and (existing := _status(name)) and os.path.samestat(samples, existing):
-            raise ValueError(f"{name} is the input; give -o another prefix")
+def files_read(path: str) -> list[str | int]:
+    """The names that the input may stand for, since SigMF is named by either file or the stem."""
+    if path == _STANDARD_INPUT:
+        return [0]
+    stem = path.removesuffix(".sigmf-meta").removesuffix(".sigmf-data")
+    return [path, f"{stem}.sigmf-data", f"{stem}.sigmf-meta"]
 
 
 def _open_span(args: Namespace, start: int, length: int) -> Any:
@@ -92,10 +89,3 @@ def _open_span(args: Namespace, start: int, length: int) -> Any:
     if (channels := source.output_format().channels) > 1:
         raise ValueError(f"{name} has {channels} channels; pick one with --input-channel, from 0")
     return source
-
-
-def _status(path: str) -> os.stat_result | None:
-    try:
-        return os.stat(0 if path == _STANDARD_INPUT else path)
-    except OSError:
-        return None

@@ -7,15 +7,7 @@ from typing import Any
 
 from gnuradio import gpudsp
 
-from . import options
-
-_FLAGS = {
-    "sample_rate (--rate)": "--rate",
-    "sample_type (--format)": "--format",
-    "frequencies (--frequencies)": "--frequencies",
-    "start_time is": "--start-time is",
-    "polarisations is": "--polarisations is",
-}
+from . import options, span
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -67,7 +59,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--format",
         default="",
         metavar="TYPE",
-        help="of raw samples: cu8, cs8, cs16, cf32, rs16 and so on",
+        help="of raw samples: cu8, cs8, cs16, cf32, rs16, rf32 and so on",
     )
 
 
@@ -85,15 +77,10 @@ def middle_offset(layout: Any, meaning: Any) -> float:
     return float(meaning.sample_rate / (-4 if meaning.lower_sideband else 4))
 
 
-def open_source(
-    paths: str | Sequence[str],
-    args: Namespace,
-    start: int = 0,
-    length: int = -1,
-    needs_frequency: bool = False,
-) -> Any:
-    """A recording_source. With `needs_frequency` its rate, band and sideband are known."""
-    with options.reworded(_FLAGS):
+def open_source(paths: Sequence[str], args: Namespace, needs_band: bool = False) -> Any:
+    """A recording_source. With `needs_band` its rate, frequencies and sideband are known."""
+
+    def opened(start: int, length: int) -> Any:
         source = gpudsp.recording_source(
             paths,
             start=start,
@@ -106,9 +93,11 @@ def open_source(
             frequencies=args.frequencies,
             start_time=args.start_time,
         )
-    if needs_frequency:
-        _require_band(paths if isinstance(paths, str) else paths[0], source, args)
-    return source
+        if needs_band:
+            _require_band(paths[0], source, args)
+        return source
+
+    return span.open_source(args, opened)
 
 
 def _require_band(name: str, source: Any, args: Namespace) -> None:

@@ -11,6 +11,7 @@ from gnuradio import gpudsp
 from . import options
 from .flowgraph import run_chain
 from .progress import Progress
+from .span import nearest_sample
 
 SUBBAND_RATE = 195312.5  # Hz, with LOFAR's 200 MHz clock
 SAMPLE_TYPES = {"int8": "cs8", "float32": "cf32"}
@@ -75,7 +76,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     progress = Progress()
-    length = options.nearest_sample(args.duration, SUBBAND_RATE)
+    length = nearest_sample(args.duration, SUBBAND_RATE)
     if length == 0:
         raise ValueError(
             f"--duration {args.duration:g} holds no sample; give at least {1 / SUBBAND_RATE:g}"

@@ -12,7 +12,8 @@ from gnuradio import gpudsp
 from . import dedispersion, recording_input, resume, shards
 from .dedispersion import Dedispersion
 from .observations import Job, Recording, name_recordings, share
-from .progress import Progress, say
+from .progress import Progress
+from .wording import cause_of, say
 
 _MOST_NAMED = 5
 _KEEP_GOING = "--mca orte_abort_on_non_zero_status 0"
@@ -24,7 +25,7 @@ class _Failures:
 
     def __init__(self, jobs: Sequence[Job], args: Namespace) -> None:
         self._recordings = len(jobs)
-        self._advice = args.smaller_job
+        self._args = args
         self._first: dict[str, Exception] = {}
 
     def note(self, job: Job, error: Exception | None) -> None:
@@ -33,8 +34,8 @@ class _Failures:
             return
         self._first[name] = error
         if self._recordings > 1:
-            cause = f"out of host memory; {self._advice}" if type(error) is MemoryError else error
-            say(f"gpudsp dedisperse: error: {'' if name in str(cause) else f'{name}: '}{cause}")
+            cause = cause_of(error, self._args)
+            say(f"gpudsp dedisperse: error: {'' if name in cause else f'{name}: '}{cause}")
 
     def raise_any(self) -> None:
         if not self._first:

@@ -6,9 +6,7 @@ and a frame's tones come strongest first. The phase is in radians at the frame's
 SNR is against the noise in a band of rate / size.
 """
 
-import os
 import re
-import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from typing import Any
 
@@ -16,16 +14,10 @@ from gnuradio import gpudsp, gr
 
 from . import options, radio_input
 from .flowgraph import run_flowgraph
-from .picture import Picture
+from .output_file import require_other_than_inputs
+from .picture import optional_picture
 from .progress import Progress
-
-_FLAG_WORDS = {
-    "size is": "--size is",
-    "max_tones is": "--max is",
-    "max_unexplained is": "--max-unexplained is",
-    "threshold_db is": "--threshold is",
-    "use method auto": "use --method auto",
-}
+from .wording import reworded, say, warn
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -75,7 +67,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> None:
     progress = Progress()
     source = radio_input.open_source(args)
-    with options.reworded(_FLAG_WORDS):
+    with reworded({"use method auto": "use --method auto"}):
         finder = gpudsp.tone_finder(
             source.output_format(),
             args.size,
@@ -91,13 +83,14 @@ def run(args: Namespace) -> None:
             f"{args.input}: {source.samples()} samples are too few for one frame of {args.size}; "
             "use a smaller --size, or read more"
         )
-    radio_input.require_other_than_input(args.output, args.input)
-    picture = _picture(args)
+    inputs = radio_input.files_read(args.input)
+    require_other_than_inputs([args.output], inputs)
+    picture = optional_picture(args, [args.output], inputs)
     sink = gpudsp.tones_sink(args.max, args.output, args.overwrite)
 
     flowgraph = gr.top_block()
     flowgraph.connect(source, finder, sink)
-    with options.reworded({"less decimation": "a smaller --size"}):
+    with reworded({"less decimation": "a smaller --size"}):
         interrupted = run_flowgraph(
             flowgraph, [source, finder, sink], progress, live=radio_input.is_live(args.input)
         )
@@ -121,26 +114,15 @@ def _frame_size(text: str) -> int:
         raise ArgumentTypeError(f"'{text}' is not a size; write it as 65536 or 2^16") from None
 
 
-def _picture(args: Namespace) -> Picture | None:
-    if args.plot is None:
-        return None
-    if os.path.realpath(args.plot) == os.path.realpath(args.output):
-        raise ValueError(f"{args.plot} is the table too; give --plot another name")
-    with options.reworded({"-o another prefix": "--plot another name"}):
-        radio_input.require_other_than_input(args.plot, args.input)
-    return Picture(args.plot, args.overwrite)
-
-
 def _summarise(finder: Any, tones: int, args: Namespace) -> None:
     frames, dense, unexplained = finder.frames(), finder.dense_frames(), finder.most_unexplained()
-    print(
+    say(
         f"tones: {tones}; frames: {frames - dense} sparse and {dense} dense; "
-        f"energy unexplained: at most {100 * unexplained:.3g}% of a frame's",
-        file=sys.stderr,
+        f"energy unexplained: at most {100 * unexplained:.3g}% of a frame's"
     )
     if args.method == "sparse" and unexplained > args.max_unexplained:
-        print(
-            "gpudsp tones: warning: the sparse method left that much unexplained, so it may have "
-            "missed tones; --method auto does such frames densely",
-            file=sys.stderr,
+        warn(
+            args,
+            "the sparse method left that much unexplained, so it may have missed tones; "
+            "--method auto does such frames densely",
         )

@@ -9,8 +9,8 @@ import numpy as np
 from gnuradio import gpudsp
 
 from .dispersion import seconds_behind
-from .options import nearest_sample
 from .overview import Array
+from .span import nearest_sample
 
 MAX_COLUMNS = 512
 MAX_ROWS = 256
