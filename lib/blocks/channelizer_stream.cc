@@ -3,8 +3,6 @@
 
 #include "blocks/signatures.h"
 #include "samples/require.h"
-#include "stream/lost_tags.h"
-#include "stream/tags.h"
 
 #include <algorithm>
 #include <cmath>
@@ -15,21 +13,9 @@ channelizer_stream::channelizer_stream(channelize::settings wanted,
                                        double sample_rate,
                                        std::optional<double> center_freq,
                                        const std::string& device)
-    : block_base(device),
+    : segment_block(wanted.format, device, { sample_rate }),
       d_wanted(std::move(wanted)),
-      d_stated_rate(sample_rate),
       d_control(d_wanted.channels, center_freq),
-      d_tracker(d_wanted.format,
-                [this](stream_description& tagged) {
-                    if (d_stated_rate > 0 && tagged.sample_rate > 0 &&
-                        std::abs(tagged.sample_rate / d_stated_rate - 1) > 1e-9 && !d_segment) {
-                        d_logger->warn(
-                            "sample_rate is {} Hz and the tags say {} Hz; going by sample_rate",
-                            d_stated_rate,
-                            tagged.sample_rate);
-                    }
-                    tagged.sample_rate = d_stated_rate > 0 ? d_stated_rate : tagged.sample_rate;
-                }),
       d_out_of_band(d_wanted.channels.size())
 {
     size_input_rings((where().is_gpu() ? 128 : 32) * mebibyte);
@@ -101,10 +87,9 @@ std::shared_ptr<const channelize::plan> channelizer_stream::plan() const
     return sizes;
 }
 
-//! Takes on the input's rate and centre. Returns its description with any stated rate.
-stream_description channelizer_stream::follow(stream_description input)
+//! Takes on the input's rate and centre.
+void channelizer_stream::follow(const stream_description& input)
 {
-    input.sample_rate = d_stated_rate > 0 ? d_stated_rate : input.sample_rate;
     if (!d_engine || d_plan->sample_rate != input.sample_rate) {
         make_plan(input.sample_rate);
     }
@@ -114,7 +99,6 @@ stream_description channelizer_stream::follow(stream_description input)
     if (!d_has_run) {
         d_control.require_channels_in_band();
     }
-    return input;
 }
 
 std::vector<stream_description> channelizer_stream::prepare_for(const stream_description& input)
@@ -124,7 +108,8 @@ std::vector<stream_description> channelizer_stream::prepare_for(const stream_des
     }
     queue().select();
     d_control.advance(0, 0);
-    const stream_description followed = follow(input);
+    const stream_description followed = stated().applied_to(input);
+    follow(followed);
     d_engine->restart(std::nullopt);
     begin_outputs(followed);
     size_output_rings();
@@ -179,15 +164,11 @@ void channelizer_stream::tune(const channelize::channel_state& state, std::int64
 
 void channelizer_stream::started()
 {
-    if (d_open) {
+    if (in_segment()) {
         d_logger->warn("restarting the flowgraph dropped the input that was held back");
     }
-    if (d_stated_rate == 0) {
-        warn_of_stock_resampler();
-    }
-    d_tracker.restart();
+    restart_segments();
     d_segment.reset();
-    d_open = d_flushing = false;
     d_late_changes = d_gaps = 0;
 }
 
@@ -205,12 +186,26 @@ void channelizer_stream::stopped()
     }
 }
 
+void channelizer_stream::warn_of_overruled_rate() const
+{
+    const double given = stated().sample_rate;
+    const double tagged = tracker().tagged_rate();
+    if (given > 0 && tagged > 0 && std::abs(tagged / given - 1) > 1e-9) {
+        d_logger->warn(
+            "sample_rate is {} Hz and the tags say {} Hz; going by sample_rate", given, tagged);
+    }
+}
+
 void channelizer_stream::open_segment()
 {
-    d_first_input = static_cast<std::int64_t>(input().position());
+    if (!d_segment) {
+        warn_of_overruled_rate();
+    }
+    const auto first = static_cast<std::int64_t>(first_input());
     const std::shared_ptr<const channelize::plan> plan_before = d_plan;
-    d_control.advance(d_first_input, d_first_input + 1);
-    const stream_description next = follow(d_tracker.description());
+    d_control.advance(first, first + 1);
+    const stream_description& next = tracker().description();
+    follow(next);
 
     std::optional<std::int64_t> elapsed;
     if (d_segment && d_plan == plan_before) {
@@ -223,7 +218,7 @@ void channelizer_stream::open_segment()
                 d_logger->warn(
                     "rx_time jumps by {} samples at item {}; the channels have a gap there",
                     lost,
-                    d_first_input);
+                    first);
             }
             *elapsed += lost;
         }
@@ -232,44 +227,24 @@ void channelizer_stream::open_segment()
     begin_outputs(next);
     d_segment = next;
     d_emitted = 0;
-    d_has_run = d_open = true;
+    d_has_run = true;
 }
 
-void channelizer_stream::take_input()
+std::size_t channelizer_stream::accept(std::size_t most)
 {
-    stream::input_port& in = input();
-    // Half a ring at most, so that the writer fills the other half meanwhile.
-    std::size_t allowance = (in.capacity() + 1) / 2;
-    bool segment_ends = false;
-    while (in.available() > 0) {
-        segment_ends = d_tracker.starts_segment(in) && d_open;
-        if (segment_ends) {
-            break;
-        }
-        if (!d_open) {
-            open_segment();
-        }
-        const channelize::engine::room room = d_engine->vacancy();
-        const std::size_t count =
-            stream::description_tracker::run_length(in, std::min(room.samples, allowance));
-        if (count == 0) {
-            break;
-        }
-        for (const gr::tag_t& tag : in.tags(in.position(), count)) {
-            // A lost span counts the input's items and channels.
-            const bool passes =
-                !stream::describes_stream(tag) && tag.key != stream::lost_span::key();
-            for (std::size_t port = 0; passes && port < d_tags.size(); ++port) {
-                d_tags[port].carry(tag, static_cast<std::int64_t>(tag.offset) - d_first_input);
-            }
-        }
-        in.read_into(room.start, count);
+    const channelize::engine::room room = d_engine->vacancy();
+    const std::size_t count = std::min(room.samples, most);
+    if (count > 0) {
+        input().read_into(room.start, count);
         d_engine->received(count);
-        allowance -= count;
     }
-    if (segment_ends || (d_open && in.drained())) {
-        d_flushing = true;
-        d_engine->end();
+    return count;
+}
+
+void channelizer_stream::carry(gr::tag_t tag)
+{
+    for (channelizer_tags& port : d_tags) {
+        port.carry(tag, static_cast<std::int64_t>(tag.offset - first_input()));
     }
 }
 
@@ -280,19 +255,19 @@ std::int64_t channelizer_stream::outputs_computed(std::size_t channel) const
 
 void channelizer_stream::compute_round()
 {
+    const auto first = static_cast<std::int64_t>(first_input());
     for (const channelize::channel_state& state :
-         d_control.advance(d_first_input + d_engine->samples_done(),
-                           d_first_input + d_engine->next_round_end())) {
+         d_control.advance(first + d_engine->samples_done(), first + d_engine->next_round_end())) {
         const std::int64_t wanted = d_plan->channels[state.index].rate.outputs_before(
-            std::max<std::int64_t>(state.at - d_first_input, 0));
+            std::max<std::int64_t>(state.at - first, 0));
         const std::int64_t earliest = outputs_computed(state.index);
-        if (state.at != channelize::request::at_once &&
-            (wanted < earliest || state.at < d_first_input) && d_late_changes++ == 0) {
+        if (state.at != channelize::request::at_once && (wanted < earliest || state.at < first) &&
+            d_late_changes++ == 0) {
             d_logger->warn("the change of channel {} at item {} came after its output was "
                            "computed, and applies from item {}; ask earlier",
                            state.index,
                            state.at,
-                           d_first_input + d_engine->samples_done());
+                           first + d_engine->samples_done());
         }
         tune(state, std::max(wanted, earliest));
     }
@@ -304,7 +279,7 @@ void channelizer_stream::emit()
     // Ports advance together in time, or a block that joins two of them could wait for ever.
     const std::int64_t end = std::min(outputs_computed(d_fastest),
                                       d_emitted + static_cast<std::int64_t>(output().space()));
-    const bool last_round = d_flushing && !d_engine->can_compute();
+    const bool last_round = flushing() && !d_engine->can_compute();
     std::vector<compute::transfer> transfers;
     for (int port = 0; port < d_wanted.ports(); ++port) {
         const channelize::ratio pace{ d_plan->channels[port].kept,
@@ -319,14 +294,14 @@ void channelizer_stream::emit()
     d_engine->queue().copy_all(transfers);
     d_emitted = end;
     if (last_round && end == outputs_computed(d_fastest)) {
-        d_open = d_flushing = false;
+        close_segment();
     }
 }
 
 bool channelizer_stream::has_pending_work() const
 {
-    return d_open &&
-           (d_flushing || d_emitted < outputs_computed(d_fastest) || d_engine->can_compute());
+    return in_segment() &&
+           (flushing() || d_emitted < outputs_computed(d_fastest) || d_engine->can_compute());
 }
 
 bool channelizer_stream::process()
@@ -339,9 +314,8 @@ bool channelizer_stream::process()
         emit();
     }
     try {
-        if (!d_flushing) {
-            take_input();
-        }
+        // Half a ring at most, so that the writer fills the other half meanwhile.
+        take_input((input().capacity() + 1) / 2);
     } catch (const std::exception&) {
         // The copies above write to rings that are unpinned when the run ends.
         if (d_engine) {
@@ -354,7 +328,7 @@ bool channelizer_stream::process()
         release_input();
         d_engine->wait();
     }
-    return !d_open && input().drained();
+    return !in_segment() && input().drained();
 }
 
 } // namespace gr::gpudsp

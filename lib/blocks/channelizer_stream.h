@@ -4,8 +4,7 @@
 #include "blocks/channelizer_tags.h"
 #include "channelize/control.h"
 #include "channelize/engine.h"
-#include "stream/block_base.h"
-#include "stream/description_tracker.h"
+#include "stream/segment_block.h"
 
 namespace gr::gpudsp {
 
@@ -15,7 +14,7 @@ namespace gr::gpudsp {
  * In one call it computes and puts out what came in the call before, while the next input is
  * copied in.
  */
-class channelizer_stream : public stream::block_base
+class channelizer_stream : public stream::segment_block
 {
 protected:
     channelizer_stream(channelize::settings wanted,
@@ -38,20 +37,21 @@ private:
 
     void make_plan(double sample_rate);
     void size_output_rings();
-    stream_description follow(stream_description input);
+    void follow(const stream_description& input);
     void begin_outputs(const stream_description& input);
     void tune(const channelize::channel_state& state, std::int64_t output);
 
-    void open_segment();
-    void take_input();
+    void open_segment() final;
+    std::size_t accept(std::size_t most) final;
+    void carry(gr::tag_t tag) final;
+    void end_segment() final { d_engine->end(); }
+    void warn_of_overruled_rate() const;
     void compute_round();
     void emit();
     std::int64_t outputs_computed(std::size_t channel) const;
 
     channelize::settings d_wanted;
-    double d_stated_rate;
     channelize::control d_control;
-    stream::description_tracker d_tracker;
     std::shared_ptr<const channelize::plan> d_plan;
     std::unique_ptr<channelize::engine> d_engine;
     std::size_t d_fastest = 0; //!< a channel of the highest rate
@@ -61,9 +61,6 @@ private:
     std::optional<stream_description> d_segment; //!< the last one of this run
     bool d_lower_sideband = false;
     bool d_has_run = false;
-    bool d_open = false;
-    bool d_flushing = false;
-    std::int64_t d_first_input = 0;
     std::int64_t d_emitted = 0; //!< of the fastest channel; the others keep pace with it
     std::int64_t d_late_changes = 0;
     std::int64_t d_gaps = 0;

@@ -4,6 +4,7 @@
 #include "blocks/signatures.h"
 #include "dedisperse/engine.h"
 #include "samples/require.h"
+#include "samples/stated.h"
 #include "stream/lost_tracker.h"
 #include "stream/transform_block.h"
 
@@ -12,18 +13,14 @@
 namespace gr::gpudsp {
 namespace {
 
-//! The parameters that overrule the tags.
-struct stated_description {
+//! The parameters beside the rate that overrule the tags.
+struct stated_band {
     stream_format format;
-    double sample_rate;
     double center_freq;
     std::string sideband;
 
     void check() const
     {
-        require(std::isfinite(sample_rate) && sample_rate >= 0,
-                "sample_rate is {}; give it in Hz, or 0 to take it from the tags",
-                sample_rate);
         require(std::isfinite(center_freq) && center_freq >= 0,
                 "center_freq is {}; give it in Hz, or 0 to take it from the tags",
                 center_freq);
@@ -34,9 +31,6 @@ struct stated_description {
 
     void operator()(stream_description& description) const
     {
-        if (sample_rate > 0) {
-            description.sample_rate = sample_rate;
-        }
         if (!format.is_complex && !(description.channel_width > 0)) {
             description.channel_width = description.sample_rate / 2;
         }
@@ -53,7 +47,8 @@ class dedisperser_impl : public dedisperser, public stream::transform_block
 {
 public:
     dedisperser_impl(const dedisperse::settings& asked,
-                     const stated_description& stated,
+                     double sample_rate,
+                     const stated_band& band,
                      std::size_t memory_limit,
                      const std::string& device)
         : gr::block("dedisperser", one_port(asked.input), one_port(asked.output_format())),
@@ -62,15 +57,14 @@ public:
                           std::int64_t{ asked.channels } * asked.decimation *
                               asked.instants_per_point(),
                           device,
-                          stated),
+                          { sample_rate, band }),
           d_settings(asked),
-          d_stated(stated),
           d_memory_limit(memory_limit),
           d_lost(asked.input)
     {
         size_input_rings(32 * mebibyte);
         size_output_ring(output_ring_bytes(memory_limit));
-        if (stated.sample_rate > 0 && stated.center_freq > 0) {
+        if (sample_rate > 0 && band.center_freq > 0) {
             plan_stated({});
         }
     }
@@ -88,11 +82,10 @@ public:
     }
 
 private:
-    stream_description plan_stated(stream_description input)
+    stream_description plan_stated(const stream_description& input)
     {
-        d_stated(input);
         queue().select();
-        return plan_for(input);
+        return plan_for(stated().applied_to(input));
     }
 
     stream_description plan_for(const stream_description& input)
@@ -172,7 +165,6 @@ private:
         return count;
     }
 
-    bool rate_is_stated() const override { return d_stated.sample_rate > 0; }
     void end_segment() override { d_engine->finish(); }
     bool can_emit() const override { return d_engine->has_work(); }
 
@@ -189,7 +181,6 @@ private:
     }
 
     dedisperse::settings d_settings;
-    stated_description d_stated;
     std::size_t d_memory_limit;
     stream::lost_tracker d_lost;
     std::unique_ptr<dedisperse::engine> d_engine;
@@ -218,9 +209,11 @@ dedisperser::sptr dedisperser::make(const stream_format& format,
         format,   dms,     channels, decimation,    dedisperse::product_named(product),
         fft_size, overlap, taper,    normalise_ffts
     };
-    const stated_description stated{ format, sample_rate, center_freq, sideband };
-    stated.check();
-    return gnuradio::make_block_sptr<dedisperser_impl>(asked, stated, memory_limit, device);
+    samples::check_stated_rate(sample_rate);
+    const stated_band band{ format, center_freq, sideband };
+    band.check();
+    return gnuradio::make_block_sptr<dedisperser_impl>(
+        asked, sample_rate, band, memory_limit, device);
 }
 
 std::pair<std::int64_t, std::int64_t> dedisperser_sizes(const stream_format& format,

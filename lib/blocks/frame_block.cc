@@ -46,12 +46,12 @@ frame_block::frame_block(const sparse::settings& asked,
                          std::vector<stream_format> outputs,
                          const char* message_port,
                          const std::string& device,
-                         stream::description_tracker::amendment amend)
+                         stream::stated_facts stated)
     : block_base(device),
       d_asked(asked),
       d_formats(std::move(outputs)),
       d_port(pmt::intern(message_port)),
-      d_tracker(asked.input, std::move(amend))
+      d_tracker(asked.input, std::move(stated))
 {
     message_port_register_out(d_port);
     size_input_rings(input_ring);

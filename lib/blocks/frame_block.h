@@ -22,13 +22,14 @@ protected:
                 std::vector<stream_format> outputs,
                 const char* message_port,
                 const std::string& device,
-                stream::description_tracker::amendment amend = {});
+                stream::stated_facts stated = {});
 
     //! Up to one port for each format.
     static gr::io_signature::sptr optional_ports(const std::vector<stream_format>& outputs);
 
     const sparse::settings& asked() const { return d_asked; }
     const stream_description& description() const { return d_tracker.description(); }
+    const stream::stated_facts& stated() const { return d_tracker.stated(); }
     std::int64_t frames_done() const { return d_frames; }
 
     //! A segment begins, which description() describes.

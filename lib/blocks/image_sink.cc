@@ -34,7 +34,7 @@ public:
     std::int64_t samples() const override { return items_written(); }
 
 private:
-    bool rate_is_stated() const override { return true; }
+    bool saves_rate() const override { return false; }
 
     void open(const stream_description& description) override
     {
@@ -126,11 +126,25 @@ private:
         }
     }
 
+    void warn_of_early_end() const
+    {
+        const std::int64_t image = d_cols * std::max<std::int64_t>(d_segment.image_rows, 1);
+        if ((items_written() - d_first_of_shape) % image != 0) {
+            d_logger->warn("the stream was ended inside an image, so {} has its {} whole rows",
+                           d_path,
+                           items_written() / d_cols);
+        }
+    }
+
     void write(std::size_t items) override { d_writer->write(input().read(items), items); }
 
     void complete() override
     {
-        require_whole_images("ends");
+        if (run().end_requested() && items_written() >= d_cols) {
+            warn_of_early_end();
+        } else {
+            require_whole_images("ends");
+        }
         d_writer->complete();
     }
 

@@ -3,28 +3,25 @@
 
 #include "blocks/annotation_tags.h"
 #include "blocks/signatures.h"
+#include "compute/parallel.h"
 #include "formats/sigmf_writer.h"
 #include "samples/require_unpacked.h"
 #include "samples/stated.h"
 #include "stream/sink_block.h"
 #include "stream/tags.h"
 
+#include <cstring>
 #include <filesystem>
 
 namespace gr::gpudsp {
 namespace {
 
-//! Puts the block's parameters in place of what the tags say.
-struct overrule {
+struct stated_center {
     int channels;
-    double sample_rate;
     std::optional<double> center_freq;
 
     void operator()(stream_description& description) const
     {
-        if (sample_rate > 0) {
-            description.sample_rate = sample_rate;
-        }
         if (center_freq && description.frequencies.size() > 1) {
             stream::centre_band(description, channels, *center_freq);
         } else if (center_freq) {
@@ -33,17 +30,29 @@ struct overrule {
     }
 };
 
+std::vector<formats::sigmf_names> numbered_names(const formats::sigmf_names& names, int count)
+{
+    const std::string stem = std::filesystem::path(names.meta).replace_extension();
+    std::vector<formats::sigmf_names> each;
+    each.reserve(count);
+    for (int index = 0; index < count; ++index) {
+        each.push_back(formats::sigmf_names::of_stem(fmt::format("{}_{:03}", stem, index)));
+    }
+    return each;
+}
+
 class sigmf_sink_impl : public sigmf_sink, public stream::sink_block
 {
 public:
+    //! There are `names` for one recording, or for each channel.
     sigmf_sink_impl(const stream_format& format,
-                    formats::sigmf_names names,
-                    const overrule& given,
+                    std::vector<formats::sigmf_names> names,
+                    const stream::stated_facts& given,
                     bool overwrite)
         : gr::block("sigmf_sink", one_port(format), no_ports()),
           sink_block(format, given),
           d_names(std::move(names)),
-          d_given(given),
+          d_stored(is_split() ? stream_format(format.sample_type()) : format),
           d_overwrite(overwrite)
     {
     }
@@ -52,35 +61,63 @@ public:
 
     void prepare(const stream_description& input) const override
     {
-        stream_description description = input;
-        d_given(description);
-        formats::sigmf_writer::check(d_names, d_overwrite, description);
+        for_each_recording(stated().applied_to(input),
+                           [&](std::size_t index, const stream_description& own) {
+                               formats::sigmf_writer::check(d_names[index], d_overwrite, own);
+                           });
     }
 
     void close() override { close_files(); }
-    std::vector<std::string> paths() const override { return { d_names.data, d_names.meta }; }
     std::int64_t samples() const override { return items_written(); }
 
+    std::vector<std::string> paths() const override
+    {
+        std::vector<std::string> all;
+        for (const formats::sigmf_names& names : d_names) {
+            all.insert(all.end(), { names.data, names.meta });
+        }
+        return all;
+    }
+
 private:
-    bool rate_is_stated() const override { return d_given.sample_rate > 0; }
+    bool is_split() const { return d_names.size() > 1; }
+
+    //! Calls `action` with each recording's number and description.
+    void for_each_recording(
+        const stream_description& whole,
+        const std::function<void(std::size_t, const stream_description&)>& action) const
+    {
+        stream_description own = whole;
+        for (std::size_t index = 0; index < d_names.size(); ++index) {
+            if (is_split() && whole.frequencies.size() == d_names.size()) {
+                own.frequencies = { whole.frequencies[index] };
+            }
+            action(index, own);
+        }
+    }
 
     void open(const stream_description& description) override
     {
-        d_writer =
-            std::make_unique<formats::sigmf_writer>(d_names, d_overwrite, layout(), description);
+        d_writers.clear();
+        for_each_recording(description, [&](std::size_t index, const stream_description& own) {
+            d_writers.emplace_back(d_names[index], d_overwrite, d_stored, own);
+        });
         if (description.sample_rate == 0) {
             d_logger->warn("the stream has no rx_rate tag, so {} has no rate; give sample_rate",
-                           d_names.meta);
+                           d_names[0].meta);
         }
     }
 
     void resume(const stream_description& description) override
     {
-        if (d_writer->resume(description, restarted()) && !std::exchange(d_told_of_gap, true)) {
-            d_logger->warn("the stream has a gap after {} samples; {} lists it and any later ones",
-                           items_written(),
-                           d_names.meta);
-        }
+        for_each_recording(description, [&](std::size_t index, const stream_description& own) {
+            if (d_writers[index].resume(own, restarted()) && !std::exchange(d_told_of_gap, true)) {
+                d_logger->warn(
+                    "the stream has a gap after {} samples; {} lists it and any later ones",
+                    items_written(),
+                    d_names[index].meta);
+            }
+        });
     }
 
     void write(std::size_t items) override
@@ -91,28 +128,61 @@ private:
                 annotate(tag, items_written() + static_cast<std::int64_t>(tag.offset - first));
             }
         }
-        d_writer->write(input().read(items), items);
+        if (is_split()) {
+            write_apart(static_cast<const std::byte*>(input().read(items)), items);
+        } else {
+            d_writers[0].write(input().read(items), items);
+        }
+    }
+
+    void write_apart(const std::byte* from, std::size_t items)
+    {
+        // A task takes neighbouring channels, which share cache lines.
+        constexpr std::size_t channels_in_task = 16;
+        const std::size_t size = d_stored.item_size();
+        compute::parallel_ranges(
+            d_writers.size(), channels_in_task, [&](std::size_t first, std::size_t count) {
+                std::vector<std::byte> apart(count * items * size);
+                for (std::size_t item = 0; item < items; ++item) {
+                    const std::byte* values = from + (item * d_writers.size() + first) * size;
+                    for (std::size_t i = 0; i < count; ++i) {
+                        std::memcpy(&apart[(i * items + item) * size], values + i * size, size);
+                    }
+                }
+                for (std::size_t i = 0; i < count; ++i) {
+                    d_writers[first + i].write(&apart[i * items * size], items);
+                }
+            });
     }
 
     void annotate(const gr::tag_t& tag, std::int64_t sample)
     {
-        formats::annotation note = annotation_of(tag, d_writer->sample_rate());
+        formats::annotation note = annotation_of(tag, d_writers[0].sample_rate());
         note.first = sample;
-        d_annotations_full = !d_writer->annotate(note);
+        for (formats::sigmf_writer& writer : d_writers) {
+            if (!writer.annotate(note)) {
+                d_annotations_full = true;
+            }
+        }
         if (d_annotations_full) {
             d_logger->warn("{} has {} annotations, and takes no more tags from sample {} on",
-                           d_names.meta,
+                           d_names[0].meta,
                            formats::sigmf_writer::most_annotations,
                            sample);
         }
     }
 
-    void complete() override { d_writer->complete(); }
+    void complete() override
+    {
+        for (formats::sigmf_writer& writer : d_writers) {
+            writer.complete();
+        }
+    }
 
-    formats::sigmf_names d_names;
-    overrule d_given;
+    std::vector<formats::sigmf_names> d_names;
+    stream_format d_stored; //!< of each recording
     bool d_overwrite;
-    std::unique_ptr<formats::sigmf_writer> d_writer;
+    std::deque<formats::sigmf_writer> d_writers;
     bool d_told_of_gap = false;
     bool d_annotations_full = false;
 };
@@ -123,7 +193,8 @@ sigmf_sink::sptr sigmf_sink::make(const stream_format& format,
                                   const std::string& path,
                                   double sample_rate,
                                   std::optional<double> center_freq,
-                                  bool overwrite)
+                                  bool overwrite,
+                                  bool split_channels)
 {
     samples::require_unpacked(format, "a SigMF sink");
     require(std::filesystem::path(path).has_filename() && path != "-",
@@ -131,10 +202,16 @@ sigmf_sink::sptr sigmf_sink::make(const stream_format& format,
             path);
     samples::check_stated_rate(sample_rate);
     samples::check_stated_center(center_freq);
+    require(!split_channels || format.polarisations * format.trials == 1,
+            "split_channels needs one sample of each channel in an item, and the format is {}; "
+            "leave it out",
+            format.to_string());
+    const formats::sigmf_names names =
+        formats::sigmf_names::of_file(path).value_or(formats::sigmf_names::of_stem(path));
     sptr sink = gnuradio::make_block_sptr<sigmf_sink_impl>(
         format,
-        formats::sigmf_names::of_file(path).value_or(formats::sigmf_names::of_stem(path)),
-        overrule{ format.channels, sample_rate, center_freq },
+        split_channels ? numbered_names(names, format.channels) : std::vector{ names },
+        stream::stated_facts{ sample_rate, stated_center{ format.channels, center_freq } },
         overwrite);
     sink->prepare({});
     return sink;

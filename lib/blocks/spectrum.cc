@@ -15,18 +15,14 @@
 namespace gr::gpudsp {
 namespace {
 
-//! Narrows a description to the chosen channel, and lets the parameters overrule it.
-struct stated_description {
+//! Narrows a description to the chosen channel, whose frequency may be stated.
+struct chosen_channel {
     int channels;
     int channel;
-    double sample_rate;
     std::optional<double> center_freq;
 
     void operator()(stream_description& description) const
     {
-        if (sample_rate > 0) {
-            description.sample_rate = sample_rate;
-        }
         // With one frequency for all, retuning another channel does not cut this one's average.
         const double center = center_freq ? *center_freq : tagged_frequency(description);
         description.frequencies.assign(channels, center);
@@ -67,21 +63,20 @@ class spectrum_impl : public spectrum, public stream::transform_block
 {
 public:
     spectrum_impl(const welch::plan& job,
-                  const stated_description& stated,
+                  const stream::stated_facts& given,
                   const std::string& device)
         : gr::block("spectrum", one_port(job.settings.input), one_port(job.output_format())),
           transform_block(job.settings.input,
                           job.output_format(),
                           job.hop * job.settings.averages,
                           device,
-                          stated),
-          d_stated(stated),
+                          given),
           d_engine(job, queue())
     {
         const std::size_t ring = (where().is_gpu() ? 32 : 4) * mebibyte;
         size_input_rings(ring);
         size_output_ring(std::max(ring / job.settings.averages, mebibyte));
-        d_stated(d_input);
+        d_input = stated().applied_to(d_input);
     }
 
     stream_format output_format() const override { return output_layout(); }
@@ -92,9 +87,7 @@ public:
         if (running()) {
             fail("the spectrum block is running; call prepare() before starting the flowgraph");
         }
-        stream_description narrowed = input;
-        d_stated(narrowed);
-        return adopt(narrowed);
+        return adopt(stated().applied_to(input));
     }
 
     std::vector<double> frequencies() const override
@@ -136,7 +129,6 @@ private:
         return count;
     }
 
-    bool rate_is_stated() const override { return d_stated.sample_rate > 0; }
     bool skips_tail() const override { return true; }
     void end_segment() override { d_engine.finish(); }
     bool can_emit() const override { return d_engine.has_work(); }
@@ -155,7 +147,6 @@ private:
         }
     }
 
-    stated_description d_stated;
     welch::engine d_engine;
     mutable std::mutex d_input_mutex;
     stream_description d_input;
@@ -180,7 +171,8 @@ spectrum::sptr spectrum::make(const stream_format& format,
     check_ring(job);
     samples::check_stated_rate(sample_rate);
     samples::check_stated_center(center_freq);
-    const stated_description stated{ format.channels, channel, sample_rate, center_freq };
+    const stream::stated_facts stated{ sample_rate,
+                                       chosen_channel{ format.channels, channel, center_freq } };
     return gnuradio::make_block_sptr<spectrum_impl>(job, stated, device);
 }
 

@@ -35,14 +35,12 @@ public:
                       outputs_of(asked.k, display_points),
                       "tones",
                       device,
-                      [=](stream_description& description) {
-                          description.sample_rate =
-                              sample_rate > 0 ? sample_rate : description.sample_rate;
-                          if (center_freq) {
-                              description.frequencies = { *center_freq };
-                          }
-                      }),
-          d_rate_is_stated(sample_rate > 0),
+                      { sample_rate,
+                        [center_freq](stream_description& description) {
+                            if (center_freq) {
+                                description.frequencies = { *center_freq };
+                            }
+                        } }),
           d_display_points(display_points)
     {
     }
@@ -65,7 +63,7 @@ private:
         if (input().position() == 0) {
             d_dense_frames = 0;
             d_most_unexplained = 0;
-            if (!d_rate_is_stated) {
+            if (stated().sample_rate == 0) {
                 warn_of_stock_resampler();
             }
             warn_of_crowding();
@@ -143,7 +141,6 @@ private:
         return levels;
     }
 
-    bool d_rate_is_stated;
     int d_display_points;
     std::atomic<std::int64_t> d_dense_frames{ 0 };
     std::atomic<double> d_most_unexplained{ 0 };

@@ -3,44 +3,28 @@
 
 #include "blocks/frame_block.h"
 #include "blocks/signatures.h"
-#include "formats/output_files.h"
+#include "blocks/table_sink.h"
 #include "formats/tones_table.h"
 #include "samples/require.h"
-#include "stream/sink_block.h"
 
 namespace gr::gpudsp {
 namespace {
 
-class tones_sink_impl : public tones_sink, public stream::sink_block
+class tones_sink_impl : public tones_sink, public table_sink
 {
 public:
     tones_sink_impl(const stream_format& format, std::string path, bool overwrite)
         : gr::block("tones_sink", one_port(format), no_ports()),
-          sink_block(format),
-          d_path(std::move(path)),
-          d_overwrite(overwrite)
+          table_sink(format, std::move(path), overwrite, formats::tones_heading)
     {
     }
 
-    ~tones_sink_impl() override { close_if_live(); }
-
     void close() override { close_files(); }
-    std::string path() const override { return d_path; }
+    std::string path() const override { return table_path(); }
     std::int64_t tones() const override { return d_tones; }
 
 private:
-    bool rate_is_stated() const override { return true; }
-
-    void open(const stream_description& /*description*/) override
-    {
-        refuse_restart(d_path);
-        d_file = std::make_unique<formats::output_files>(std::vector{ d_path }, d_overwrite);
-        d_file->append(0, formats::tones_heading);
-    }
-
-    void resume(const stream_description& /*description*/) override { refuse_restart(d_path); }
-
-    void write(std::size_t items) override
+    std::string lines_of(std::size_t items) override
     {
         std::string text;
         for (std::size_t item = 0; item < items; ++item) {
@@ -55,7 +39,7 @@ private:
                 ++d_tones;
             }
         }
-        d_file->append(0, text);
+        return text;
     }
 
     pmt::pmt_t next_facts()
@@ -68,14 +52,9 @@ private:
         fail("item {} going into {} has no gpudsp_frame tag; connect the sink to a tone finder's "
              "first output",
              input().position(),
-             d_path);
+             table_path());
     }
 
-    void complete() override { d_file->complete(formats::run_in_turn); }
-
-    std::string d_path;
-    bool d_overwrite;
-    std::unique_ptr<formats::output_files> d_file;
     std::atomic<std::int64_t> d_tones{ 0 };
 };
 
@@ -84,7 +63,6 @@ private:
 tones_sink::sptr tones_sink::make(int max_tones, const std::string& path, bool overwrite)
 {
     require(max_tones >= 1, "max_tones is {}; give the tone finder's", max_tones);
-    formats::require_creatable(path, overwrite);
     return gnuradio::make_block_sptr<tones_sink_impl>(
         formats::tones_format(max_tones), path, overwrite);
 }

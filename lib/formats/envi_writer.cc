@@ -54,6 +54,10 @@ void envi_writer::write_header()
     }
 }
 
-void envi_writer::complete() { d_files.complete(run_in_turn); }
+void envi_writer::complete()
+{
+    d_files.shorten(data_file, d_pixels % d_cols * d_format.item_size());
+    d_files.complete(run_in_turn);
+}
 
 } // namespace gr::gpudsp::formats

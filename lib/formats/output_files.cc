@@ -195,6 +195,16 @@ void output_files::rename(std::size_t file) const
     }
 }
 
+void output_files::shorten(std::size_t file, std::size_t bytes)
+{
+    d_sizes[file] -= static_cast<std::int64_t>(bytes);
+    with_open(file, [&](int opened) {
+        if (bytes > 0 && ftruncate(opened, d_sizes[file]) != 0) {
+            fail_to_write(file);
+        }
+    });
+}
+
 void output_files::complete(const task_runner& run)
 {
     std::vector<descriptor> replaced(d_paths.size());

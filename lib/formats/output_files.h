@@ -37,6 +37,9 @@ public:
         append(file, text.data(), text.size(), replaced);
     }
 
+    //! Removes the last bytes of a file.
+    void shorten(std::size_t file, std::size_t bytes);
+
     //! Gives the final names, once every file is known to be whole.
     void complete(const task_runner& run);
 

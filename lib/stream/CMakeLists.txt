@@ -6,6 +6,7 @@ target_sources(gnuradio-gpudsp PRIVATE
   lost_tracker.cc
   ports.cc
   run_record.cc
+  segment_block.cc
   sink_block.cc
   source_block.cc
   tags.cc

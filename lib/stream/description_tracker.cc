@@ -25,6 +25,17 @@ void centre_band(stream_description& description, int channels, double center)
     }
 }
 
+stream_description stated_facts::applied_to(stream_description tagged) const
+{
+    if (sample_rate > 0) {
+        tagged.sample_rate = sample_rate;
+    }
+    if (others) {
+        others(tagged);
+    }
+    return tagged;
+}
+
 void description_tracker::restart()
 {
     d_last_read.reset();
@@ -100,10 +111,7 @@ bool description_tracker::starts_segment(const input_port& port)
         apply(tag);
     }
 
-    stream_description next = d_tagged;
-    if (d_amend) {
-        d_amend(next);
-    }
+    stream_description next = d_stated.applied_to(d_tagged);
     if (next.frequencies.size() == 1) {
         centre_band(next, d_format.channels, next.frequencies[0]);
     }

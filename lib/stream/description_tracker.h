@@ -8,6 +8,15 @@
 
 namespace gr::gpudsp::stream {
 
+//! The parameters of a block that overrule its input's tags.
+struct stated_facts {
+    double sample_rate = 0; //!< 0 leaves the tags'
+    //! Applies the others, after the rate. What a centre means differs from block to block.
+    std::function<void(stream_description&)> others = {};
+
+    stream_description applied_to(stream_description tagged) const;
+};
+
 /*!
  * Follows the tags on an input, and finds its segments: stretches of one description in which time
  * runs without a jump. Tags that only repeat what is known do not start one.
@@ -15,11 +24,8 @@ namespace gr::gpudsp::stream {
 class description_tracker
 {
 public:
-    //! Lets a block's parameters overrule the tags.
-    using amendment = std::function<void(stream_description&)>;
-
-    explicit description_tracker(const stream_format& format, amendment amend = {})
-        : d_format(format), d_amend(std::move(amend))
+    explicit description_tracker(const stream_format& format, stated_facts stated = {})
+        : d_format(format), d_stated(std::move(stated))
     {
     }
 
@@ -34,13 +40,16 @@ public:
 
     //! The current segment's, with the time of its first item.
     const stream_description& description() const { return d_segment; }
+    const stated_facts& stated() const { return d_stated; }
+    //! Whether or not it is overruled.
+    double tagged_rate() const { return d_tagged.sample_rate; }
 
 private:
     void apply(const gr::tag_t& tag);
     bool continues(const stream_description& next, std::uint64_t position) const;
 
     stream_format d_format;
-    amendment d_amend;
+    stated_facts d_stated;
     stream_description d_tagged;
     stream_description d_segment;
     std::uint64_t d_segment_start = 0;

@@ -14,8 +14,8 @@ constexpr double longest_filled_gap = 600;
 
 } // namespace
 
-sink_block::sink_block(const stream_format& format, description_tracker::amendment amend)
-    : block_base("cpu"), d_format(format), d_tracker(format, std::move(amend))
+sink_block::sink_block(const stream_format& format, stated_facts stated)
+    : block_base("cpu"), d_format(format), d_tracker(format, std::move(stated))
 {
 }
 
@@ -24,7 +24,7 @@ void sink_block::started()
     const auto held = lock();
     d_tracker.restart();
     d_awaiting_input = d_writing_run != nullptr;
-    if (!rate_is_stated()) {
+    if (saves_rate() && stated().sample_rate == 0) {
         warn_of_stock_resampler();
     }
     if (d_writing_run && d_writing_run->failed() && d_state == state::open) {
@@ -110,7 +110,7 @@ void sink_block::stopped()
     if (d_state == state::complete || !(end_requested() || input().empty_and_closed())) {
         return;
     }
-    if (run().has_finite_source() && cut_by_another_branch(*this)) {
+    if (cut_by_another_branch(*this, run().has_finite_source())) {
         fail("the stream into {} ended before its source did, because another branch ended "
              "first; put any Head block before the streams part",
              name());

@@ -15,9 +15,10 @@ namespace gr::gpudsp::stream {
 class sink_block : public block_base
 {
 protected:
-    explicit sink_block(const stream_format& format, description_tracker::amendment amend = {});
+    explicit sink_block(const stream_format& format, stated_facts stated = {});
 
     const stream_format& layout() const { return d_format; }
+    const stated_facts& stated() const { return d_tracker.stated(); }
     //! With the blanks in gaps.
     std::int64_t items_written() const { return d_written; }
     //! Nothing has been written since the flowgraph was started again.
@@ -37,8 +38,8 @@ protected:
     virtual void write(std::size_t items) = 0;
     //! Gives the files their final names.
     virtual void complete() = 0;
-    //! Whether the block's parameters overrule the tags' rate.
-    virtual bool rate_is_stated() const { return false; }
+    //! Whether the files hold the stream's rate.
+    virtual bool saves_rate() const { return true; }
 
     void close_files();
     void close_if_live() noexcept;

@@ -4,6 +4,7 @@
 #include "stream/participant.h"
 
 #include <gnuradio/block_detail.h>
+#include <gnuradio/sync_block.h>
 
 #include <algorithm>
 #include <unordered_set>
@@ -35,25 +36,66 @@ bool left_input(const gr::block& stock, const gr::buffer_reader_sptr& input)
            2 * (stock.output_multiple() / stock.relative_rate() + stock.history());
 }
 
-//! `forked` and `short_of_end` say what has been seen between `block` and the end of the stream.
-bool is_cut(const gr::block& block, bool forked, bool short_of_end)
+//! Whether a stock Head block has ended with all the items that it was told to pass.
+bool is_full_head(gr::block& block)
+{
+    // It does not tell its length, but asked for nothing it answers WORK_DONE only when it is full.
+    auto* head = dynamic_cast<gr::sync_block*>(&block);
+    gr_vector_const_void_star inputs{ nullptr };
+    gr_vector_void_star outputs;
+    return head != nullptr && block.detail()->done() &&
+           head->work(0, inputs, outputs) == gr::block::WORK_DONE;
+}
+
+//! A writer goes on after a reader has ended, and is stopped when that reader's ring is full.
+bool stopped_by_reader(const gr::block& stock)
+{
+    for (int port = 0; port < stock.detail()->noutputs(); ++port) {
+        const gr::buffer_sptr ring = stock.detail()->output(port);
+        const gr::thread::scoped_lock lock(*ring->mutex());
+        for (std::size_t i = 0; i < ring->nreaders(); ++i) {
+            const int room =
+                static_cast<int>(ring->bufsize()) - 1 - ring->reader(i)->items_available();
+            if (room < stock.output_multiple() && ring->reader(i)->link()->detail()->done()) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+//! What has been seen between a block and the end of the stream.
+struct trail {
+    bool has_length = false;
+    bool forked = false;
+    bool short_of_end = false;
+
+    bool is_cut() const { return has_length && forked && short_of_end; }
+};
+
+bool is_cut(gr::block& block, trail seen)
 {
     const participant* ours = as_ours(block);
-    if (block.name() == "head" || (ours != nullptr && ours->end_requested())) {
-        return forked && short_of_end; // it is meant to leave its input unread
+    const bool is_head = block.name() == "head";
+    if ((is_head && is_full_head(block)) || (ours != nullptr && ours->end_requested())) {
+        return seen.is_cut(); // it is meant to leave its input unread
     }
-    short_of_end = short_of_end || !block.detail()->done() ||
-                   (ours != nullptr && !block.detail()->sink_p() && !ours->reached_end());
+    seen.has_length = seen.has_length || is_head;
+    seen.short_of_end = seen.short_of_end || !block.detail()->done() ||
+                        (ours != nullptr ? !block.detail()->sink_p() && !ours->reached_end()
+                                         : stopped_by_reader(block));
     const std::vector<gr::buffer_reader_sptr> inputs = inputs_of(block);
     if (inputs.empty()) {
-        return forked && short_of_end;
+        return seen.is_cut();
     }
     // A block of several inputs ends with the shortest, so one whole input is enough.
     return std::all_of(inputs.begin(), inputs.end(), [&](const gr::buffer_reader_sptr& input) {
-        return is_cut(*input->buffer()->link(),
-                      forked || input->buffer()->nreaders() > 1 ||
-                          input->buffer()->link()->detail()->noutputs() > 1,
-                      short_of_end || (ours == nullptr && left_input(block, input)));
+        const gr::block_sptr writer = input->buffer()->link();
+        return is_cut(
+            *writer,
+            { seen.has_length,
+              seen.forked || input->buffer()->nreaders() > 1 || writer->detail()->noutputs() > 1,
+              seen.short_of_end || (ours == nullptr && left_input(block, input)) });
     });
 }
 
@@ -118,7 +160,10 @@ bool reads_a_file(const gr::block& stock)
            stock.name() == "wavfile_source";
 }
 
-bool cut_by_another_branch(gr::block& reader) { return is_cut(reader, false, false); }
+bool cut_by_another_branch(gr::block& reader, bool finite_source)
+{
+    return is_cut(reader, { finite_source });
+}
 
 std::string block_that_would_stall(gr::block& reader)
 {

@@ -14,8 +14,9 @@ bool reads_a_file(const gr::block& stock);
 /*!
  * Whether the ended stream into `reader` was cut off by another branch. When one reader of a block
  * ends, the scheduler ends the block too, and the other readers see what looks like a normal end.
+ * A live stream may end anywhere, unless a Head block on its way gives it a length.
  */
-bool cut_by_another_branch(gr::block& reader);
+bool cut_by_another_branch(gr::block& reader, bool finite_source);
 
 /*!
  * If the two inputs of `reader` part from one ring, and a block on one way waits for more than the

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "stream/transform_block.h"
 
-#include "stream/lost_tags.h"
 #include "stream/tags.h"
 
 namespace gr::gpudsp::stream {
@@ -10,32 +9,27 @@ transform_block::transform_block(const stream_format& input,
                                  const stream_format& output,
                                  std::int64_t decimation,
                                  const std::string& device,
-                                 description_tracker::amendment amend)
-    : block_base(device),
+                                 stated_facts stated)
+    : segment_block(input, device, std::move(stated)),
       d_input_format(input),
       d_output_format(output),
-      d_decimation(decimation),
-      d_tracker(input, std::move(amend))
+      d_decimation(decimation)
 {
 }
 
 void transform_block::started()
 {
     warn_of_dropped_items("restarting");
-    if (!rate_is_stated()) {
-        warn_of_stock_resampler();
-    }
-    d_tracker.restart();
-    d_open = d_flushing = false;
+    restart_segments();
     d_waiting_tags.clear();
 }
 
 void transform_block::stopped()
 {
-    if (d_open) {
+    if (in_segment()) {
         const std::uint64_t used = (output().position() - d_first_output) * d_decimation *
                                    d_output_format.instants() / d_input_format.instants();
-        const std::uint64_t read = input().position() - d_first_input;
+        const std::uint64_t read = input().position() - first_input();
         d_dropped = read - std::min(read, used);
     }
     // An interrupted file is known to be incomplete, but a capture may be closed as it is.
@@ -55,61 +49,33 @@ void transform_block::warn_of_dropped_items(const char* cause)
 
 bool transform_block::process()
 {
-    if (!d_flushing) {
-        take_input();
-    }
-    if (d_open && can_emit() && output().space() > 0) {
+    take_input();
+    if (in_segment() && can_emit() && output().space() > 0) {
         release_input();
         emit();
     }
-    const bool segment_ended = d_flushing && !can_emit();
+    const bool segment_ended = flushing() && !can_emit();
     pass_tags_on(segment_ended);
     if (segment_ended) {
-        d_open = d_flushing = false;
+        close_segment();
     }
-    return !d_open && input().drained();
+    return !in_segment() && input().drained();
 }
 
-void transform_block::take_input()
+void transform_block::carry(gr::tag_t tag)
 {
-    input_port& in = input();
-    bool segment_ends = false;
-    while (in.available() > 0) {
-        segment_ends = d_tracker.starts_segment(in) && d_open;
-        if (segment_ends) {
-            break;
-        }
-        if (!d_open) {
-            open_segment();
-        }
-        const std::uint64_t first = in.position();
-        const std::size_t taken = accept(description_tracker::run_length(in));
-        if (taken == 0) {
-            break;
-        }
-        for (gr::tag_t& tag : in.tags(first, taken)) {
-            // A lost span counts the input's items and channels.
-            if (!describes_stream(tag) && tag.key != lost_span::key() && passes_on(tag)) {
-                tag.offset = d_first_output + (tag.offset - d_first_input) *
-                                                  d_input_format.instants() / d_decimation /
-                                                  d_output_format.instants();
-                d_waiting_tags.push_back(std::move(tag));
-            }
-        }
-    }
-    if (segment_ends || (d_open && in.drained())) {
-        d_flushing = true;
-        end_segment();
+    if (passes_on(tag)) {
+        tag.offset = d_first_output + (tag.offset - first_input()) * d_input_format.instants() /
+                                          d_decimation / d_output_format.instants();
+        d_waiting_tags.push_back(std::move(tag));
     }
 }
 
 void transform_block::open_segment()
 {
-    d_first_input = input().position();
     d_first_output = output().position();
     d_description_tags =
-        description_tags(d_output_format, begin_segment(d_tracker.description()), d_first_output);
-    d_open = true;
+        description_tags(d_output_format, begin_segment(tracker().description()), d_first_output);
 }
 
 void transform_block::pass_tags_on(bool segment_ended)

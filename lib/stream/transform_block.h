@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
-#include "stream/block_base.h"
-#include "stream/description_tracker.h"
+#include "stream/segment_block.h"
 
 namespace gr::gpudsp::stream {
 
@@ -11,7 +10,7 @@ namespace gr::gpudsp::stream {
  *
  * It rewrites the description, and moves other tags to the output item that holds their sample.
  */
-class transform_block : public block_base
+class transform_block : public segment_block
 {
 protected:
     //! One output instant comes from `decimation` input instants.
@@ -19,17 +18,14 @@ protected:
                     const stream_format& output,
                     std::int64_t decimation,
                     const std::string& device,
-                    description_tracker::amendment amend = {});
+                    stated_facts stated = {});
 
     const stream_format& input_layout() const { return d_input_format; }
     const stream_format& output_layout() const { return d_output_format; }
 
-    //! The numbers of the segment's first items.
-    std::uint64_t first_input() const { return d_first_input; }
+    //! The number of the segment's first output item.
     std::uint64_t first_output() const { return d_first_output; }
 
-    //! Whether the block's parameters overrule the tags' rate.
-    virtual bool rate_is_stated() const { return false; }
     //! Whether a segment's last items can go unused after all its output has left. Their tags then
     //! wait for the next output item, since readers may be past the last.
     virtual bool skips_tail() const { return false; }
@@ -37,10 +33,6 @@ protected:
     virtual bool passes_on(const gr::tag_t& /*tag*/) const { return true; }
     //! Forgets the segment before, and returns the output's description.
     virtual stream_description begin_segment(const stream_description& description) = 0;
-    //! Reads up to `most` items from input(), and returns how many. It may write output too.
-    virtual std::size_t accept(std::size_t most) = 0;
-    //! No more input belongs to this segment.
-    virtual void end_segment() {}
     //! Whether emit() has work to do.
     virtual bool can_emit() const { return false; }
     //! Does some of it, and writes what fits to output().
@@ -53,20 +45,16 @@ private:
     void stopped() final;
     bool process() final;
     void warn_of_dropped_items(const char* cause);
-    bool has_pending_work() const final { return d_flushing || (d_open && can_emit()); }
+    bool has_pending_work() const final { return flushing() || (in_segment() && can_emit()); }
 
-    void take_input();
-    void open_segment();
+    void open_segment() final;
+    void carry(gr::tag_t tag) final;
     void pass_tags_on(bool segment_ended);
 
     stream_format d_input_format;
     stream_format d_output_format;
     std::int64_t d_decimation;
-    description_tracker d_tracker;
 
-    bool d_open = false;
-    bool d_flushing = false;
-    std::uint64_t d_first_input = 0;
     std::uint64_t d_first_output = 0;
     std::uint64_t d_dropped = 0; //!< input items that were held when the last run stopped
     std::vector<gr::tag_t> d_description_tags; //!< wait for the segment's first output

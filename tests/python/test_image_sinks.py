@@ -9,6 +9,7 @@ import pytest
 from flowgraphs import Source, connect, make_tag, run_chain, time_tag, wait, wait_until
 from gnuradio import gpudsp
 from image_files import PIXEL_TYPES, assert_reads, envi_text, speckle
+from images import image_tags
 
 COMPLEX = gpudsp.stream_format("cf32")
 IMAGE = speckle(6, 10)
@@ -143,6 +144,22 @@ class TestImageSink:
         wait(graph)
         assert not path.exists()
         sink.close()
+        assert_reads(IMAGE[:3], path)
+
+    @pytest.mark.parametrize("pixels", [30, 34])
+    def test_end_stream_keeps_the_whole_rows(self, path, pixels, capfd):
+        first, sink = gpudsp.unpacker(COMPLEX, device="cpu"), gpudsp.image_sink(COMPLEX, path)
+        source = Source(IMAGE.ravel(), image_tags(IMAGE), pause_at=pixels)
+        graph = connect(source, first, sink)
+        graph.start()
+        wait_until(lambda: sink.samples() == pixels)
+        first.end_stream()
+        wait_until(path.exists)
+        source.resume()
+        wait(graph)
+        assert sink.error() == ""
+        assert "its 3 whole rows" in capfd.readouterr().out
+        assert path.read_bytes() == IMAGE[:3].tobytes()
         assert_reads(IMAGE[:3], path)
 
     @pytest.mark.parametrize("ending", ["", ".hdr", ".part", ".hdr.part"])

@@ -254,3 +254,30 @@ def test_more_files_than_the_limit_on_open_ones(tmp_path, hard_limit):
     subprocess.run(command, cwd=tmp_path, check=True, timeout=flowgraphs.TIME_LIMIT)
     written = [path.read_bytes() for path in tmp_path.glob("out*.sigmf-data")]
     assert written == [ITEMS.tobytes()] * 200
+
+
+@pytest.mark.parametrize("channels", [1, 37])
+def test_split_channels_are_the_recordings_that_a_sink_for_each_would_write(tmp_path, channels):
+    items = noise((5000, channels, 2), "<i2")
+    centres = 1e6 + 500 * np.arange(channels)
+
+    def source(format, chosen):
+        described = flowgraphs.description(centres[chosen], 1000)
+        later = [make_tag(7, "mark", pmt.from_long(1)), time_tag(3000, 10)]
+        return Source(items[:, chosen], [*gpudsp.description_tags(format, described), *later], 1)
+
+    format = gpudsp.stream_format("cs16", channels)
+    sink = gpudsp.sigmf_sink(format, tmp_path / "split.1", split_channels=True)
+    flowgraphs.run_chain(source(format, slice(None)), sink)
+    assert sink.error() == ""
+    assert sorted(sink.paths()) == [str(tmp_path / name) for name in names(tmp_path)]
+    for index in range(channels):
+        alone = record(tmp_path, source(CS16, [index]), overwrite=True)
+        stem = f"split.1_{index:03}"
+        assert json.loads((tmp_path / f"{stem}.sigmf-meta").read_text()) == alone
+        assert (tmp_path / f"{stem}.sigmf-data").read_bytes() == items[:, index].tobytes()
+
+
+def test_two_polarisations_cannot_be_split(tmp_path):
+    with pytest.raises(ValueError, match="split_channels"):
+        gpudsp.sigmf_sink(gpudsp.stream_format("cs8", 4, 2), tmp_path / "out", split_channels=True)

@@ -10,6 +10,7 @@ namespace gr::gpudsp {
  *
  * Several images of one width are stacked. The run fails if the stream ends inside a row or short
  * of the tags' `image_rows`, if it has a gap inside a row, or if the flowgraph is restarted.
+ * After end_stream() it keeps the whole rows, and warns.
  *
  * A file is `NAME.part` until the input has ended and nothing has failed, and gpudsp::image_source
  * reads its whole rows. A live capture gets its name from close(), or when the block is destroyed.

@@ -28,19 +28,22 @@ public:
      * \param sample_rate in Hz; 0 takes it from the tags
      * \param center_freq in Hz. If it is not given it follows the tags.
      * \param overwrite whether existing files may be replaced, finished or not
+     * \param split_channels writes a recording for each channel, as `STEM_000` and so on. GNU Radio
+     *        starts one such sink far sooner than thousands of plain ones.
      */
     static sptr make(const stream_format& format,
                      const std::string& path,
                      double sample_rate = 0,
                      std::optional<double> center_freq = std::nullopt,
-                     bool overwrite = false);
+                     bool overwrite = false,
+                     bool split_channels = false);
 
     //! Throws now what would fail when a stream so described arrives. It creates nothing.
     virtual void prepare(const stream_description& input) const = 0;
 
     //! Gives the files their final names, unless the run failed. Stop the flowgraph first.
     virtual void close() = 0;
-    //! The final names of the data and the metadata, in that order.
+    //! The final names of the data and the metadata, in that order, for each recording.
     virtual std::vector<std::string> paths() const = 0;
     //! Items written so far.
     virtual std::int64_t samples() const = 0;

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "bench/bench.h"
 #include "bindings.h"
+#include "interrupt_deadline.h"
 
 #include <gnuradio/gpudsp/block.h>
 
@@ -25,6 +26,9 @@ PYBIND11_MODULE(gpudsp_python, module)
 
     const py::call_guard<py::gil_scoped_release> unlocked;
     module.def("gpu_count", &gpu_count, unlocked, "How many GPUs the blocks can use.");
+    module.def("_exit_after_signal",
+               &python::exit_after_signal,
+               "Ends the process some time after a byte arrives on a pipe.");
     module.def("_bench_cases", &bench::case_names, "The names of the benchmarks.");
     module.def("_run_bench",
                &bench::run,

@@ -74,25 +74,29 @@ void bind_sink(py::module& module)
                       R"(Writes a SigMF recording, with a new capture for each retune or gap.
 
 path: the stem, or the name of either file.
-sample_rate, center_freq: in Hz, in place of what the tags say.)")
+sample_rate, center_freq: in Hz, in place of what the tags say.
+split_channels: writes a recording for each channel, as STEM_000 and so on.)")
         .def(py::init([](const stream_format& format,
                          const path& file,
                          double sample_rate,
                          std::optional<double> center_freq,
-                         bool overwrite) {
-                 return sigmf_sink::make(format, file, sample_rate, center_freq, overwrite);
+                         bool overwrite,
+                         bool split_channels) {
+                 return sigmf_sink::make(
+                     format, file, sample_rate, center_freq, overwrite, split_channels);
              }),
              arg("format"),
              arg("path"),
              arg("sample_rate") = 0.0,
              arg("center_freq") = py::none(),
-             arg("overwrite") = false)
+             arg("overwrite") = false,
+             arg("split_channels") = false)
         .def("prepare",
              &sigmf_sink::prepare,
              arg("input"),
              "Raises now what would fail when a stream so described arrives.")
         .def("close", &sigmf_sink::close, unlocked(), close_help)
-        .def("paths", &sigmf_sink::paths, "The final names of the data and the metadata.")
+        .def("paths", &sigmf_sink::paths, "The final names of each recording's data and metadata.")
         .def("samples", &sigmf_sink::samples, "Items written so far.");
 }
 
