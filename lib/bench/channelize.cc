@@ -8,10 +8,10 @@
 #include "channelize/engine.h"
 #include "compute/cpu_fft.h"
 #include "compute/parallel.h"
+#include "compute/random_bits.h"
 #include "compute/thread_scratch.h"
 #include "samples/decode.h"
 #include "samples/require.h"
-#include "simulate/noise.h"
 
 #ifdef GPUDSP_HAVE_CUDA
 #include "compute/cuda_fft.h"
@@ -190,7 +190,7 @@ std::pair<double, double> time_engine(const receiver& setup, const compute::devi
 
     std::vector<checked_output> outputs;
     for (std::size_t index = 0; index < channels.size(); index += 1 + channels.size() / 128 * 2) {
-        const auto back = static_cast<std::int64_t>(simulate::random_bits(2, index) %
+        const auto back = static_cast<std::int64_t>(compute::random_bits(2, index) %
                                                     (engine.samples_in_round() / decimation));
         const std::int64_t output = engine.samples_done() / decimation - 1 - back;
         outputs.push_back(
@@ -285,7 +285,7 @@ result channelize_flowgraph(const compute::device& where)
     for (std::size_t index = 0; index < count; ++index) {
         checked_output& kept = outputs.emplace_back();
         kept = { index,
-                 static_cast<std::int64_t>(simulate::random_bits(2, index) % (length / decimation)),
+                 static_cast<std::int64_t>(compute::random_bits(2, index) % (length / decimation)),
                  {} };
         sinks.push_back(gnuradio::make_block_sptr<timing_sink>(
             sizeof(gr_complex),

@@ -4,8 +4,8 @@
 #include "bench/endpoints.h"
 #include "compute/arithmetic.h"
 #include "compute/gpu.h"
+#include "compute/random_bits.h"
 #include "samples/require.h"
-#include "simulate/noise.h"
 
 #include <gnuradio/gpudsp/unpacker.h>
 
@@ -50,7 +50,7 @@ result edges(const compute::device& where)
     std::vector<std::byte> pattern(pattern_floats * sizeof(float));
     auto* values = reinterpret_cast<float*>(pattern.data());
     for (std::size_t i = 0; i < pattern_floats; ++i) {
-        values[i] = static_cast<float>(simulate::random_bits(1, i) >> 40);
+        values[i] = static_cast<float>(compute::random_bits(1, i) >> 40);
     }
 
     const std::uint64_t length = std::uint64_t{ 1 } << (where.is_gpu() ? 32 : 29);

@@ -4,9 +4,9 @@
 #include "bench/endpoints.h"
 #include "compute/arithmetic.h"
 #include "compute/parallel.h"
+#include "compute/random_bits.h"
 #include "formats/filterbank_header.h"
 #include "samples/require.h"
-#include "simulate/noise.h"
 
 #include <gnuradio/gpudsp/recording_source.h>
 
@@ -24,7 +24,7 @@ constexpr std::size_t mebibyte = std::size_t{ 1 } << 20;
 
 char stream_byte(std::uint64_t index)
 {
-    return static_cast<char>(simulate::random_bits(1, index / 8) >> index % 8 * 8);
+    return static_cast<char>(compute::random_bits(1, index / 8) >> index % 8 * 8);
 }
 
 //! `bytes` of the stream from `first` on, taking `unit` of every `stride`.
@@ -33,7 +33,7 @@ stream_bytes(std::uint64_t first, std::size_t bytes, std::size_t unit, std::size
 {
     std::string taken(bytes, '\0');
     for (std::size_t at = 0; at < bytes; at += unit, first += stride) {
-        const std::uint64_t word = simulate::random_bits(1, first / 8) >> first % 8 * 8;
+        const std::uint64_t word = compute::random_bits(1, first / 8) >> first % 8 * 8;
         std::memcpy(&taken[at], &word, unit);
     }
     return taken;

@@ -2,8 +2,8 @@
 #include "bench/stored_noise.h"
 
 #include "compute/parallel.h"
+#include "compute/random_bits.h"
 #include "samples/decode.h"
-#include "simulate/noise.h"
 
 #include <cstring>
 
@@ -16,7 +16,7 @@ stored_noise::stored_noise(const stream_format& format)
     constexpr std::size_t word = sizeof(std::uint32_t);
     compute::parallel_ranges(d_bytes.size(), 1 << 20, [&](std::size_t first, std::size_t count) {
         for (std::size_t i = first; i < first + count; i += word) {
-            const auto bits = static_cast<std::int32_t>(simulate::random_bits(1, i));
+            const auto bits = static_cast<std::int32_t>(compute::random_bits(1, i));
             const float value = static_cast<float>(bits) * 0x1p-31F;
             std::memcpy(&d_bytes[i], floats ? static_cast<const void*>(&value) : &bits, word);
         }

@@ -22,7 +22,7 @@ tone_set random_tones(std::size_t size, int count, std::uint64_t seed)
 {
     tone_set tones;
     for (std::uint64_t drawn = 0; tones.size() < static_cast<std::size_t>(count); ++drawn) {
-        const std::uint64_t bits = simulate::random_bits(simulate::random_bits(seed, 77), drawn);
+        const std::uint64_t bits = compute::random_bits(compute::random_bits(seed, 77), drawn);
         tones[bits % size] =
             std::polar(1.0, static_cast<double>(bits >> 32) * 0x1p-31 * compute::pi);
     }

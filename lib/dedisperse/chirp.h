@@ -2,14 +2,12 @@
 // The filter that removes dispersion inside one channel.
 #pragma once
 
+#include "samples/dispersion.h"
 #include "samples/host_device.h"
 
 #include <cmath>
 
 namespace gr::gpudsp::dedisperse {
-
-//! Seconds of delay at 1 MHz for a DM of 1 pc/cm^3, by the convention of pulsar timing.
-constexpr double dispersion_constant = 1 / 2.41e-4;
 
 //! The phase of H(f) for one channel and DM.
 class chirp

@@ -74,7 +74,7 @@ pulsar::pulsar(const pulsar_settings& asked)
     const double top_mhz = (centres.back() + asked.sample_rate / 2) / 1e6;
     const compute::cpu_fft<double> forward(length, compute::direction::forward);
     const compute::cpu_fft<double> inverse(length, compute::direction::inverse);
-    const std::uint64_t burst_seed = random_bits(asked.seed, 1);
+    const std::uint64_t burst_seed = compute::random_bits(asked.seed, 1);
 
     d_period.resize(length * d_signals);
     compute::parallel_for(d_signals, [&](std::size_t signal) {
@@ -109,7 +109,7 @@ void pulsar::fill(std::int64_t first, std::size_t count, void* items) const
     const auto to_byte = [](float value) {
         return static_cast<std::int8_t>(std::lrint(std::clamp(value, -127.0F, 127.0F)));
     };
-    const std::uint64_t noise_seed = random_bits(d_settings.seed, 0);
+    const std::uint64_t noise_seed = compute::random_bits(d_settings.seed, 0);
     const std::uint64_t start = first * d_signals;
     std::size_t phase = start % d_period.size();
     for (std::size_t i = 0; i < count * d_signals; ++i) {

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "sparse/held_out.h"
 
+#include "compute/random_bits.h"
 #include "compute/steps.h"
-#include "simulate/noise.h"
 
 namespace gr::gpudsp::sparse {
 namespace {
@@ -19,8 +19,7 @@ std::vector<unsigned> choose_positions(const settings& asked,
     for (unsigned i = 0; i < checked_samples; ++i) {
         for (int attempt = 0; attempt < tries && (attempt == 0 || is_used(positions[i]));
              ++attempt) {
-            positions[i] =
-                i * part + simulate::random_bits(~asked.seed, i * tries + attempt) % part;
+            positions[i] = i * part + compute::random_bits(~asked.seed, i * tries + attempt) % part;
         }
     }
     return positions;

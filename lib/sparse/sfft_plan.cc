@@ -2,8 +2,8 @@
 #include "sparse/sfft_plan.h"
 
 #include "compute/arithmetic.h"
+#include "compute/random_bits.h"
 #include "samples/require.h"
-#include "simulate/noise.h"
 #include "sparse/flat_window.h"
 
 #include <algorithm>
@@ -109,7 +109,7 @@ sfft_plan::sfft_plan(const settings& asked, effort level) : size(asked.size)
 
     std::uint64_t drawn = level == effort::quick ? 0 : 1000;
     const auto draw = [&] {
-        return static_cast<unsigned>(simulate::random_bits(asked.seed, drawn++)) % size;
+        return static_cast<unsigned>(compute::random_bits(asked.seed, drawn++)) % size;
     };
     for (int loop = 0; loop < std::max(location_loops, estimation_loops); ++loop) {
         const unsigned stride = draw() | 1;

@@ -2,7 +2,7 @@
 #include "sparse/stride_plan.h"
 
 #include "compute/arithmetic.h"
-#include "simulate/noise.h"
+#include "compute/random_bits.h"
 
 #include <algorithm>
 
@@ -45,7 +45,7 @@ stride_plan::stride_plan(const settings& asked)
     for (int i = 0; i < stride_count; ++i) {
         strides[i] = prime_below(i == 0 ? size / length : strides[i - 1]);
         for (unsigned* shift = shifts[i]; shift != shifts[i] + shift_count;) {
-            *shift = simulate::random_bits(asked.seed, drawn++) % strides[i];
+            *shift = compute::random_bits(asked.seed, drawn++) % strides[i];
             shift += std::find(shifts[i], shift, *shift) == shift ? 1 : 0;
         }
     }

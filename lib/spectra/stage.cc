@@ -2,7 +2,7 @@
 #include "spectra/stage.h"
 
 #include "compute/arithmetic.h"
-#include "dedisperse/chirp.h"
+#include "samples/dispersion.h"
 #include "samples/require.h"
 
 #include <algorithm>
@@ -66,7 +66,7 @@ std::vector<double> channel_delays(const stream_description& input, const std::v
     std::vector<double> delays;
     for (const double dm : dms) {
         for (const double frequency : input.frequencies) {
-            delays.push_back(dedisperse::dispersion_constant * dm * input.sample_rate *
+            delays.push_back(dispersion_constant * dm * input.sample_rate *
                              (std::pow(frequency / 1e6, -2) - std::pow(top / 1e6, -2)));
         }
     }

@@ -4,7 +4,7 @@
 #include "bench/channel_reference.h"
 #include "channelize/engine.h"
 #include "compute/arithmetic.h"
-#include "simulate/noise.h"
+#include "compute/random_bits.h"
 
 namespace gr::gpudsp::test {
 namespace {
@@ -69,7 +69,7 @@ class channelize_engine_test : public CppUnit::TestFixture
         const int parts = type[0] == 'c' ? 2 : 1;
         std::vector<std::int16_t> values(count * parts);
         for (std::size_t i = 0; i < values.size(); ++i) {
-            values[i] = static_cast<std::int16_t>(simulate::random_bits(fft_size, i));
+            values[i] = static_cast<std::int16_t>(compute::random_bits(fft_size, i));
         }
         test.work->queue().copy(
             test.work->vacancy().start, values.data(), values.size() * sizeof(values[0]));

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "bench/reference.h"
+#include "compute/random_bits.h"
 #include "dedisperse/engine.h"
-#include "simulate/noise.h"
 #include "support.h"
 
 #include <algorithm>
@@ -26,7 +26,7 @@ struct small_job {
         settings.overlap = 128;
         values.resize(std::size_t{ 8 } * (3 * (settings.fft_size - 256) + 333));
         for (std::size_t i = 0; i < values.size(); ++i) {
-            values[i] = static_cast<std::int8_t>(simulate::random_bits(bins, i));
+            values[i] = static_cast<std::int8_t>(compute::random_bits(bins, i));
         }
     }
 

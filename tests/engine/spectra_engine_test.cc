@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
-#include "simulate/noise.h"
+#include "compute/random_bits.h"
 #include "spectra/align.h"
 #include "spectra/average.h"
 #include "spectra/flag.h"
@@ -33,7 +33,7 @@ struct noisy_spectra {
         }
         for (std::size_t i = 0; i < values.size() * powers; ++i) {
             const auto uniform =
-                static_cast<float>((simulate::random_bits(1, i) >> 40) + 1) / (1 << 24);
+                static_cast<float>((compute::random_bits(1, i) >> 40) + 1) / (1 << 24);
             values[i / powers] -= std::log(uniform) / powers;
         }
     }

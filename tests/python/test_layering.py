@@ -22,7 +22,6 @@ MAY_INCLUDE = {
     "blocks": {"stream", "formats", "compute", "samples", *ENGINES},
     "bench": {"blocks", "stream", "formats", "compute", "samples", *ENGINES},
 }
-KNOWN_CROSSINGS = {"sparse": {"simulate/noise.h"}, "spectra": {"dedisperse/chirp.h"}}
 WITH_RUNTIME = {"stream", "blocks", "bench"}
 
 
@@ -58,7 +57,7 @@ def test_includes_point_one_way(folder):
     forbidden = set(MAY_INCLUDE) - MAY_INCLUDE[folder] - {folder}
     names = {name for path in sources(folder) for name in includes(path)}
     crossings = {name for name in names if name.split("/")[0] in {*forbidden, ".."}}
-    assert crossings == KNOWN_CROSSINGS.get(folder, set())
+    assert not crossings
 
 
 @pytest.mark.parametrize("folder", sorted(MAY_INCLUDE))
