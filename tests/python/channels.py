@@ -90,3 +90,21 @@ def receive(block, items, **options):
     if items.dtype == complex:
         items = items.astype(np.complex64)
     return Receiver(block, items, **options).run()
+
+
+def hann(size):
+    return np.hanning(size + 1)[:-1]
+
+
+def welch(samples, window, averages=1, overlap=0, scale="power", rate=None):
+    size = len(window)
+    frames = np.lib.stride_tricks.sliding_window_view(samples, size)[:: size - overlap]
+    powers = np.abs(np.fft.fft(frames * window)) ** 2
+    powers /= rate * np.sum(window**2) if scale == "density" else np.sum(window) ** 2
+    if np.iscomplexobj(samples):
+        powers = np.fft.fftshift(powers, axes=1)
+    else:
+        powers = powers[:, : (size + 1) // 2]
+        powers[:, 1:] *= 4 if scale == "magnitude" else 2
+    means = np.array([powers[i : i + averages].mean(0) for i in range(0, len(powers), averages)])
+    return np.sqrt(means) if scale == "magnitude" else means

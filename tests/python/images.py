@@ -93,3 +93,33 @@ def assert_close(got, expected, tolerance=1e-5):
     """No value is out by more than `tolerance` of the expected values' rms."""
     assert got.shape == expected.shape
     assert np.max(abs(got - expected)) <= tolerance * np.sqrt(np.mean(abs(expected) ** 2))
+
+
+def padded(tiles, factors):
+    """SciPy's resampling with NumPy alone, which is all that some GPU hosts have."""
+    values = tiles.astype(np.complex128)
+    for factor in reversed(factors):
+        n = values.shape[-1]
+        spectrum = np.fft.fft(values)
+        longer = np.zeros((*values.shape[:-1], n * factor), complex)
+        for k in range(-(n // 2), n // 2 + 1):
+            longer[..., k] += spectrum[..., k] * (0.5 if 2 * abs(k) == n else 1)
+        values = np.fft.ifft(longer * factor).swapaxes(-1, -2)
+    return values
+
+
+def looked(values, rows, cols):
+    down, along = values.shape[0] // rows, values.shape[1] // cols
+    return values[: down * rows, : along * cols].reshape(down, rows, along, cols).mean((1, 3))
+
+
+def oversampled(image, factor):
+    n = image.shape[1]
+    spectrum = np.fft.fft(image.astype(np.complex128))
+    phases = []
+    for offset in (np.arange(factor) - (factor - 1) / 2) / factor:
+        delay = np.exp(2j * np.pi * np.fft.fftfreq(n) * offset)
+        if n % 2 == 0:
+            delay[n // 2] = delay[n // 2].real
+        phases.append(np.fft.ifft(spectrum * delay))
+    return np.stack(phases, -1).reshape(len(image), -1)

@@ -4,7 +4,7 @@
 import numpy as np
 import pytest
 from gnuradio import gpudsp
-from images import assert_close, noise, ramp, run_pair, speckle
+from images import assert_close, looked, noise, oversampled, ramp, run_pair, speckle
 
 
 def interfere(reference, secondary, device, chunk_seed=None, **options):
@@ -13,23 +13,6 @@ def interfere(reference, secondary, device, chunk_seed=None, **options):
     sinks = run_pair(block, reference, secondary, chunk_seed=chunk_seed, formats=formats)
     assert block.error() == "", block.error()
     return [sink.pixels().reshape(block.output_rows(), block.output_cols()) for sink in sinks]
-
-
-def looked(values, rows, cols):
-    down, along = values.shape[0] // rows, values.shape[1] // cols
-    return values[: down * rows, : along * cols].reshape(down, rows, along, cols).mean((1, 3))
-
-
-def oversampled(image, factor):
-    n = image.shape[1]
-    spectrum = np.fft.fft(image.astype(np.complex128))
-    phases = []
-    for offset in (np.arange(factor) - (factor - 1) / 2) / factor:
-        delay = np.exp(2j * np.pi * np.fft.fftfreq(n) * offset)
-        if n % 2 == 0:
-            delay[n // 2] = delay[n // 2].real
-        phases.append(np.fft.ifft(spectrum * delay))
-    return np.stack(phases, -1).reshape(len(image), -1)
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@ import flowgraphs
 import numpy as np
 import pmt
 import pytest
+from channels import hann, welch
 from flowgraphs import Sink, Source, make_tag, time_tag
 from gnuradio import gpudsp
 
@@ -31,24 +32,6 @@ def noise(sample_type, count, channels=1, seed=1):
 
 def tone(cycles_a_sample, count, amplitude=1.0):
     return amplitude * np.exp(1j * (2 * np.pi * cycles_a_sample * np.arange(count) + 0.3))
-
-
-def hann(size):
-    return np.hanning(size + 1)[:-1]
-
-
-def welch(samples, window, averages=1, overlap=0, scale="power"):
-    size = len(window)
-    frames = np.lib.stride_tricks.sliding_window_view(samples, size)[:: size - overlap]
-    powers = np.abs(np.fft.fft(frames * window)) ** 2
-    powers /= RATE * np.sum(window**2) if scale == "density" else np.sum(window) ** 2
-    if np.iscomplexobj(samples):
-        powers = np.fft.fftshift(powers, axes=1)
-    else:
-        powers = powers[:, : (size + 1) // 2]
-        powers[:, 1:] *= 4 if scale == "magnitude" else 2
-    means = np.array([powers[i : i + averages].mean(0) for i in range(0, len(powers), averages)])
-    return np.sqrt(means) if scale == "magnitude" else means
 
 
 def run(items, sample_type, device, tags=(), channels=1, chunk_seed=None, **settings):
@@ -116,7 +99,7 @@ class TestLevels:
         samples = noise(sample_type, 3000)[1][:, 0]
         window = 1e30 * np.kaiser(128, 7)
         settings = {"size": 128, "averages": 9, "scale": scale, "sample_rate": RATE}
-        expected = welch(samples, window, 9, scale=scale)
+        expected = welch(samples, window, 9, scale=scale, rate=RATE)
 
         assert_close(spectra(samples, device, window=window, **settings), expected)
         decibels = spectra(samples, device, window=window, decibels=True, **settings)

@@ -4,7 +4,7 @@
 import numpy as np
 import pytest
 from gnuradio import gpudsp
-from images import TOLERANCE, assert_close, noise, ramp, through
+from images import TOLERANCE, assert_close, noise, padded, ramp, through
 
 CASES = [
     ((5, 12), (2, 2)),
@@ -19,19 +19,6 @@ CASES = [
     ((3, 4096), (1, 2)),
     ((1, 1), (2, 3)),
 ]
-
-
-def padded(tiles, factors):
-    """SciPy's resampling with NumPy alone, which is all that some GPU hosts have."""
-    values = tiles.astype(np.complex128)
-    for factor in reversed(factors):
-        n = values.shape[-1]
-        spectrum = np.fft.fft(values)
-        longer = np.zeros((*values.shape[:-1], n * factor), complex)
-        for k in range(-(n // 2), n // 2 + 1):
-            longer[..., k] += spectrum[..., k] * (0.5 if 2 * abs(k) == n else 1)
-        values = np.fft.ifft(longer * factor).swapaxes(-1, -2)
-    return values
 
 
 @pytest.mark.parametrize(("shape", "factors"), CASES)

@@ -1,0 +1,170 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Flowgraphs of each family are restarted a thousand times, and neither hang nor grow.
+
+The GPU's memory is read for the whole card, so nothing else may use it meanwhile.
+"""
+
+import os
+import time
+from itertools import pairwise
+from random import Random
+
+import flowgraphs
+import images
+import pytest
+import resources
+import tones
+from gnuradio import blocks, gpudsp, gr
+from random_graphs import shrink_rings
+
+CYCLES = int(os.environ.get("GPUDSP_STRESS_CYCLES", "1000"))
+COMPLEX = gpudsp.stream_format("cf32")
+# The heap holds a few tags and messages at any time, and a GPU gives out 2 MiB at once.
+SLACK = {"heap bytes": 1 << 16, "GPU bytes": 2 << 20}
+
+
+def repeated(samples):
+    return blocks.vector_source_c(samples.tolist(), True)
+
+
+def dedispersion(device, _):
+    source = gpudsp.pulsar_source(gpudsp.stream_format("cs8", 2, 2), dm=0.1, period=0.01)
+    spectra = gpudsp.dedisperser(
+        source.output_format(), [0.1, 0.2], 4, fft_size=1024, overlap=64, device=device
+    )
+    format = spectra.output_format()
+    averager = gpudsp.channel_averager(format, 2, device)
+    levels = gpudsp.requantiser(averager.output_format(), 8, "running", 64, device=device)
+    cleaners = gpudsp.kurtosis(format, 64, device=device), gpudsp.aligner(format, device=device)
+    return list(pairwise([source, spectra, *cleaners, averager, levels]))
+
+
+def channelizer(device, folder):
+    (folder / "in.cs16").write_bytes(Random(1).randbytes(1 << 16))
+    source = gpudsp.iq_source(folder / "in.cs16", sample_rate=1e6, repeat=True)
+    unpacker = gpudsp.unpacker(source.output_format(), device=device)
+    wanted = gpudsp.channel_list([1e5, -2e5], [250e3, 62.5e3])
+    block = gpudsp.channelizer(COMPLEX, wanted, 1e6, fft_size=4096, device=device)
+    sink = gpudsp.sigmf_sink(COMPLEX, folder / "out", overwrite=True)
+    spectrum = gpudsp.spectrum(COMPLEX, 64, device=device)
+    return [((block, 1), sink), *pairwise([source, unpacker, block, spectrum])]
+
+
+def tiles(device, _):
+    chain = [
+        gpudsp.deramp(16, 32, device=device),
+        gpudsp.upsample(16, 32, 2, 2, device=device),
+        gpudsp.reramp(32, 64, device),
+        gpudsp.fft(32, 64, device=device),
+    ]
+    return list(pairwise([repeated(images.noise(4096)), *chain]))
+
+
+def pairs(device, _):
+    source = repeated(images.noise(4096))
+    tracker = gpudsp.offset_tracker(64, 64, 16, 4, 32, device=device)
+    fringes = gpudsp.interferogram(64, 64, 4, device=device)
+    ignored = blocks.null_sink(tracker.output_format().item_size)
+    seconds = [(source, (block, 1)) for block in (tracker, fringes)]
+    return [*seconds, (source, tracker), (tracker, ignored), (source, fringes)]
+
+
+def sparse(device, _):
+    source = repeated(tones.on_bins(4096, [100, 2000], [2, 1]))
+    finder = gpudsp.tone_finder(COMPLEX, 4096, 2, "dense", sample_rate=1e6, device=device)
+    return [(source, gpudsp.sparse_fft(4096, 2, "sparse", device=device)), (source, finder)]
+
+
+FAMILIES = [dedispersion, channelizer, tiles, pairs, sparse]
+
+
+class Endless:
+    """A family's connections, with a sink on the block that the last one leads to."""
+
+    def __init__(self, family, device, folder):
+        connections = family(device, folder)
+        self._last = connections[-1][1]
+        self._sink = blocks.null_sink(self._last.output_format().item_size)
+        self._restarts_fail = family is pairs
+        self._random = Random(1)
+        self.top = gr.top_block()
+        self.top.connect(self._last, self._sink)
+        for connection in connections:
+            self.top.connect(*connection)
+            for block in connection:
+                # Pinning the usual rings takes a tenth of a second, at every start.
+                if isinstance(block, gpudsp.block):
+                    shrink_rings(block, 4096)
+
+    def await_output(self):
+        """Returns whether there was any. Blocks of two images refuse to go on after a restart."""
+        before, deadline = self._sink.nitems_read(0), time.monotonic() + flowgraphs.TIME_LIMIT
+        while self._sink.nitems_read(0) == before:
+            if error := self._last.error():
+                assert self._restarts_fail and "restarting the flowgraph" in error
+                return False
+            assert time.monotonic() < deadline, "no output came after a restart"
+            time.sleep(0.0005)
+        return True
+
+    def run_a_little(self):
+        """Now and then for no time at all, so that a block is stopped as it starts."""
+        if self._random.random() < 0.3:
+            self.await_output()
+
+    def stop(self):
+        self.top.stop()
+        self.top.wait()
+
+    def stop_and_start(self):
+        self.stop()
+        self.top.start()
+
+    def lock_and_unlock(self):
+        self.top.lock()
+        self.top.unlock()
+
+
+def assert_no_growth(cycle, count, device):
+    """`cycle` runs so many times, and leaves the flowgraph stopped."""
+    cycle(count // 20 + 5)
+    before = resources.held(device)
+    cycle(count)
+    growth = {name: now - before[name] for name, now in resources.held(device).items()}
+    print("growth:", growth)
+    assert all(grown <= SLACK.get(name, 0) for name, grown in growth.items()), growth
+
+
+@pytest.mark.parametrize("restart", [Endless.stop_and_start, Endless.lock_and_unlock])
+@pytest.mark.parametrize("family", FAMILIES)
+def test_restarts_neither_hang_nor_grow(device, tmp_path, family, restart):
+    graph = Endless(family, device, tmp_path)
+
+    def cycle(count):
+        graph.top.start()
+        try:
+            for _ in range(count):
+                graph.run_a_little()
+                restart(graph)
+            if not graph.await_output():
+                restart(graph)
+                assert graph.await_output()
+        finally:
+            graph.stop()
+
+    assert_no_growth(cycle, CYCLES, device)
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_a_flowgraph_that_is_destroyed_leaves_nothing(device, tmp_path, family):
+    def cycle(count):
+        for _ in range(count):
+            graph = Endless(family, device, tmp_path)
+            graph.top.start()
+            try:
+                assert graph.await_output()
+            finally:
+                graph.stop()
+            del graph
+
+    assert_no_growth(cycle, CYCLES // 20, device)
