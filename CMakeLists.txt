@@ -1,7 +1,9 @@
 cmake_minimum_required(VERSION 3.25)
-project(gr-gpudsp VERSION 0.1.0 LANGUAGES C CXX)
+project(gr-gpudsp VERSION 0.1.0 LANGUAGES C CXX
+        DESCRIPTION "GPU signal processing blocks for GNU Radio")
 
 option(GPUDSP_CUDA "Build the GPU paths if nvcc is found" ON)
+option(GPUDSP_ALL_GPUS "Compile for every GPU generation from Turing on, as packages do" OFF)
 option(GPUDSP_TESTS "Build the tests" ON)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -9,8 +11,8 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 set(CMAKE_INSTALL_LIBDIR lib CACHE PATH "Libraries, under the prefix")
 include(GNUInstallDirs)
-include(CheckLanguage)
 include(cmake/PythonAbi.cmake)
+include(cmake/PythonInstall.cmake)
 
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
@@ -22,26 +24,7 @@ foreach(language CXX CUDA)
 endforeach()
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra>")
 
-set(GPUDSP_HAVE_CUDA OFF)
-if(GPUDSP_CUDA)
-  check_language(CUDA)
-endif()
-if(GPUDSP_CUDA AND CMAKE_CUDA_COMPILER)
-  # Machine code for Hopper; the driver compiles the Turing PTX for any other GPU at first use.
-  if(NOT DEFINED ENV{CUDAARCHS})
-    set(CMAKE_CUDA_ARCHITECTURES "75-virtual;90-real" CACHE STRING "GPUs to compile for")
-  endif()
-  enable_language(CUDA)
-  if(CMAKE_CUDA_COMPILER_VERSION VERSION_LESS 12)
-    message(FATAL_ERROR "nvcc is ${CMAKE_CUDA_COMPILER_VERSION}, and CUDA 12 or later is needed. "
-                        "Install it, or pass -DGPUDSP_CUDA=OFF for the CPU paths alone.")
-  endif()
-  find_package(CUDAToolkit REQUIRED)
-  set(GPUDSP_HAVE_CUDA ON)
-  message(STATUS "gr-gpudsp: building the CPU and GPU paths, with CUDA ${CUDAToolkit_VERSION}")
-else()
-  message(NOTICE "gr-gpudsp: nvcc was not found or is switched off; building the CPU paths only")
-endif()
+include(cmake/Cuda.cmake)
 
 # The Python that imports GNU Radio need not be the first on PATH.
 if(NOT Python3_EXECUTABLE)
@@ -72,9 +55,7 @@ pkg_check_modules(FFTW REQUIRED IMPORTED_TARGET fftw3f fftw3)
 find_library(FFTW_FLOAT_THREADS fftw3f_threads HINTS ${FFTW_LIBRARY_DIRS} REQUIRED)
 find_library(FFTW_DOUBLE_THREADS fftw3_threads HINTS ${FFTW_LIBRARY_DIRS} REQUIRED)
 
-set(GPUDSP_PYTHON_DIR
-    "lib/python${Python3_VERSION_MAJOR}.${Python3_VERSION_MINOR}/dist-packages"
-    CACHE STRING "Python packages, under the prefix")
+gpudsp_choose_python_dir()
 
 add_subdirectory(lib)
 add_subdirectory(python/gpudsp)
@@ -82,7 +63,12 @@ add_subdirectory(apps)
 
 install(DIRECTORY include/ TYPE INCLUDE)
 install(DIRECTORY grc/ DESTINATION ${CMAKE_INSTALL_DATADIR}/gnuradio/grc/blocks)
-install(DIRECTORY examples DESTINATION ${CMAKE_INSTALL_DATADIR}/gpudsp)
+install(DIRECTORY examples DESTINATION ${CMAKE_INSTALL_DATADIR}/gpudsp
+        FILES_MATCHING PATTERN "*.grc" PATTERN "*.sbatch" REGEX "/examples/[^./]+$|__pycache__" EXCLUDE)
+install(FILES README.md LICENSE TYPE DOC)
+install(DIRECTORY docs TYPE DOC)
+include(cmake/Export.cmake)
+include(packaging/debian/Package.cmake)
 
 if(GPUDSP_TESTS)
   enable_testing()

@@ -9,6 +9,7 @@ target_sources(gpudsp-engines PRIVATE
 if(GPUDSP_HAVE_CUDA)
   target_sources(gpudsp-engines PRIVATE
     cuda_fft.cc
+    cuda_fft_library.cc
     cuda_memory.cc
     cuda_queue.cc
     cuda_row_fft.cc

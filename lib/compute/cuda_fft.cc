@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "compute/cuda_fft.h"
 
+#include "compute/cuda_fft_library.h"
 #include "compute/cuda_queue.h"
 
 #include <fmt/format.h>
@@ -25,13 +26,18 @@ int sign_of(direction way) { return way == direction::forward ? CUFFT_FORWARD : 
 
 } // namespace
 
-cuda_fft_plan::handle::handle() { check_cufft(cufftCreate(&value), "creating an FFT plan"); }
+cuda_fft_plan::handle::handle() : destroy(cufft().destroy)
+{
+    check_cufft(cufft().create(&value), "creating an FFT plan");
+}
+
+cuda_fft_plan::handle::~handle() { destroy(value); }
 
 cuda_fft_plan::cuda_fft_plan(queue& on, std::size_t length, std::size_t batch, cufftType type)
 {
     std::size_t work_bytes = 0;
-    check_cufft(cufftSetAutoAllocation(get(), 0), "planning an FFT");
-    check_cufft(cufftMakePlan1d(
+    check_cufft(cufft().set_auto_allocation(get(), 0), "planning an FFT");
+    check_cufft(cufft().make_plan_1d(
                     get(), static_cast<int>(length), type, static_cast<int>(batch), &work_bytes),
                 "planning an FFT");
     attach(on, work_bytes);
@@ -43,9 +49,9 @@ cuda_fft_plan::cuda_fft_plan(
     auto points = static_cast<long long>(length);
     const auto count = static_cast<long long>(batch);
     std::size_t work_bytes = 0;
-    check_cufft(cufftSetAutoAllocation(get(), 0), "planning an FFT");
+    check_cufft(cufft().set_auto_allocation(get(), 0), "planning an FFT");
     check_cufft(
-        cufftMakePlanMany64(
+        cufft().make_plan_many(
             get(), 1, &points, &points, count, 1, &points, count, 1, type, count, &work_bytes),
         "planning an FFT");
     attach(on, work_bytes);
@@ -55,21 +61,21 @@ void cuda_fft_plan::attach(queue& on, std::size_t work_bytes)
 {
     if (work_bytes > 0) {
         d_work_area = on.allocate(work_bytes, "an FFT's work area");
-        check_cufft(cufftSetWorkArea(get(), d_work_area.data()), "planning an FFT");
+        check_cufft(cufft().set_work_area(get(), d_work_area.data()), "planning an FFT");
     }
-    check_cufft(cufftSetStream(get(), stream_of(on)), "planning an FFT");
+    check_cufft(cufft().set_stream(get(), stream_of(on)), "planning an FFT");
 }
 
 // cuFFT leaves the input of a complex transform as it was, though it does not declare so.
 void cuda_fft_plan::run(const float2* input, float2* output, direction way) const
 {
-    check_cufft(cufftExecC2C(get(), const_cast<float2*>(input), output, sign_of(way)),
+    check_cufft(cufft().exec_c2c(get(), const_cast<float2*>(input), output, sign_of(way)),
                 "running an FFT");
 }
 
 void cuda_fft_plan::run(const double2* input, double2* output, direction way) const
 {
-    check_cufft(cufftExecZ2Z(get(), const_cast<double2*>(input), output, sign_of(way)),
+    check_cufft(cufft().exec_z2z(get(), const_cast<double2*>(input), output, sign_of(way)),
                 "running an FFT");
 }
 
@@ -82,7 +88,7 @@ void cuda_fft::run(float2* data, std::size_t count, direction way) const
 
 void cuda_real_fft::run(float* input, float2* output) const
 {
-    check_cufft(cufftExecR2C(d_plan.get(), input, output), "running an FFT");
+    check_cufft(cufft().exec_r2c(d_plan.get(), input, output), "running an FFT");
 }
 
 } // namespace gr::gpudsp::compute

@@ -27,10 +27,11 @@ private:
     void attach(queue& on, std::size_t work_bytes);
     struct handle {
         handle();
-        ~handle() { cufftDestroy(value); }
+        ~handle();
         handle(const handle&) = delete;
         handle& operator=(const handle&) = delete;
         cufftHandle value = 0;
+        decltype(cufftDestroy)* destroy;
     };
 
     handle d_handle;

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "compute/cuda_queue.h"
 
+#include "compute/cuda_fft_library.h"
 #include "compute/gpu.h"
 
 #include <fmt/format.h>
@@ -150,7 +151,10 @@ int gpu_attribute(int gpu, cudaDeviceAttr attribute)
     return value;
 }
 
-int gpu_count() { return the_census().status == cudaSuccess ? the_census().gpus : 0; }
+int gpu_count()
+{
+    return the_census().status == cudaSuccess && why_no_cufft().empty() ? the_census().gpus : 0;
+}
 
 std::string why_no_gpu()
 {
@@ -158,7 +162,8 @@ std::string why_no_gpu()
         return fmt::format("no NVIDIA driver for CUDA {} or later is installed",
                            CUDART_VERSION / 1000);
     }
-    return cudaGetErrorString(the_census().status);
+    return the_census().status == cudaSuccess ? why_no_cufft()
+                                              : cudaGetErrorString(the_census().status);
 }
 
 std::size_t context_bytes(const device& where)

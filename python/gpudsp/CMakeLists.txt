@@ -3,7 +3,8 @@ pybind11_add_module(gpudsp_python MODULE NO_EXTRAS
   bindings/filterbanks.cc bindings/image_files.cc bindings/radio_files.cc bindings/recordings.cc
   bindings/sar.cc bindings/sparse.cc bindings/spectra.cc bindings/spectrum.cc)
 target_include_directories(gpudsp_python PRIVATE ${PROJECT_SOURCE_DIR}/lib)
-target_compile_definitions(gpudsp_python PRIVATE GPUDSP_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(gpudsp_python PRIVATE
+  GPUDSP_VERSION="${PROJECT_VERSION}" ${GPUDSP_PYBIND_DEFINITIONS})
 target_compile_options(gpudsp_python PRIVATE -O1)
 target_link_libraries(gpudsp_python PRIVATE gnuradio-gpudsp)
 
@@ -13,3 +14,10 @@ set_target_properties(gpudsp_python PROPERTIES INSTALL_RPATH "$ORIGIN/${to_libra
 install(TARGETS gpudsp_python DESTINATION ${package})
 install(DIRECTORY ./ DESTINATION ${package} FILES_MATCHING PATTERN "*.py"
         PATTERN bindings EXCLUDE PATTERN __pycache__ EXCLUDE)
+
+# What the doctor knows of this build when the module cannot be imported.
+file(RELATIVE_PATH to_prefix /${package}/doctor /)
+configure_file(doctor/build.json.in build.json @ONLY)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/build.json DESTINATION ${package}/doctor)
+
+gpudsp_install_bytecode(${package})
