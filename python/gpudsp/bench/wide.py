@@ -5,9 +5,12 @@ import json
 import os
 import shutil
 import statistics
+import subprocess
 import tempfile
 import time
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -47,7 +50,7 @@ def run(device: str) -> dict[str, Any]:
     seconds = _CPU_SECONDS if probe.device() == "cpu" else _GPU_SECONDS
     samples = round(seconds * _RATE)
     noise = np.random.default_rng(1).integers(-128, 128, (_PERIOD, 2, 2), np.int8)
-    with tempfile.TemporaryDirectory(dir=_place_for(samples), prefix="gpudsp-bench-") as folder:
+    with _scratch_folder(_place_for(samples)) as folder:
         recording = Path(folder, "wide.dada")
         _write_recording(recording, noise, samples)
         runs = [_dedisperse(recording, probe.device()) for _ in range(1 + _TIMED_RUNS)]
@@ -63,6 +66,18 @@ def run(device: str) -> dict[str, Any]:
         "recording_seconds": seconds,
         "rms_error_in_levels": error,
     }
+
+
+@contextmanager
+def _scratch_folder(place: str) -> Iterator[str]:
+    """Another process removes it, however this one ends, since it may hold gigabytes of memory."""
+    folder = tempfile.mkdtemp(dir=place, prefix="gpudsp-bench-")
+    command = ["sh", "-c", 'read -r _; rm -rf -- "$0"', folder]
+    silent = subprocess.DEVNULL
+    with subprocess.Popen(
+        command, stdin=subprocess.PIPE, stdout=silent, stderr=silent, start_new_session=True
+    ):
+        yield folder
 
 
 def _place_for(samples: int) -> str:

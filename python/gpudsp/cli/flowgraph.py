@@ -3,14 +3,15 @@
 
 import threading
 from collections.abc import Sequence
+from contextlib import nullcontext
 from typing import Any
 
 from gnuradio import gr
 
-from .process import interrupt_deferred
+from .process import interrupt_deferred, unhurried
 from .progress import Progress
 
-_POLL_SECONDS = 0.1
+_POLL_SECONDS = 0.05
 
 
 def run_chain(blocks: Sequence[Any], progress: Progress) -> bool:
@@ -38,7 +39,7 @@ def run_flowgraph(
     # Python handles signals in the main thread alone, so another does the waiting.
     waiter = threading.Thread(target=wait, daemon=True)
     try:
-        with interrupt_deferred() as interrupt:
+        with interrupt_deferred() as interrupt, unhurried() if live else nullcontext():
             flowgraph.start()
             waiter.start()
             while not finished.wait(_POLL_SECONDS):

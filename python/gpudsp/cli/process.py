@@ -9,9 +9,16 @@ from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout, suppress
 from types import FrameType
 
+from gnuradio import gpudsp
+
+INTERRUPTED = 130
+
 _STDOUT = 1
 _STDERR = 2
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
+# The rest of a second is for the system to take back the memory and the GPU.
+_SECONDS_TO_STOP = 0.4
+_LAST_WORDS = "\ngpudsp: interrupted; unfinished files keep the ending .part\n"
 
 
 @contextmanager
@@ -24,7 +31,7 @@ def library_output_on_stderr() -> Iterator[None]:
         # A failed write was reported when it happened, and would fail again on closing.
         with (
             suppress(OSError),
-            open(original, "w", errors="backslashreplace", closefd=False) as results,
+            open(original, "w", errors="surrogateescape", closefd=False) as results,
             redirect_stdout(results),
         ):
             yield
@@ -35,13 +42,33 @@ def library_output_on_stderr() -> Iterator[None]:
 
 @contextmanager
 def interruptible() -> Iterator[None]:
-    """Makes Ctrl-C and SIGTERM raise KeyboardInterrupt. A second one ends the process at once."""
+    """Makes Ctrl-C and SIGTERM raise KeyboardInterrupt. A second one ends the process at once.
+
+    So does the first, if a long call keeps it from being heeded. That loses
+    nothing, because unfinished files end in .part and are readable at any moment.
+    """
+    signals, wakeup = os.pipe()
+    os.set_blocking(wakeup, False)
+    gpudsp.gpudsp_python._exit_after_signal(signals, _SECONDS_TO_STOP, INTERRUPTED, _LAST_WORDS)
     previous = {number: signal.signal(number, _interrupt) for number in _STOP_SIGNALS}
+    previous_wakeup = signal.set_wakeup_fd(wakeup)
     try:
         yield
     finally:
+        signal.set_wakeup_fd(previous_wakeup)
+        os.close(wakeup)
         for number, handler in previous.items():
             signal.signal(number, handler)
+
+
+@contextmanager
+def unhurried() -> Iterator[None]:
+    """Within `interruptible`, lets the first signal be heeded for as long as that takes."""
+    wakeup = signal.set_wakeup_fd(-1)
+    try:
+        yield
+    finally:
+        signal.set_wakeup_fd(wakeup)
 
 
 @contextmanager
