@@ -9,7 +9,7 @@ of a capture from a pipe, and leaves those of a recording as .part.
 import re
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from gnuradio import gpudsp, gr
@@ -23,6 +23,8 @@ from .output_file import require_other_than_inputs
 from .progress import Progress
 from .wording import first_and_others, reworded, warn
 
+# The time that GNU Radio takes to set up a flowgraph grows as the square of its blocks.
+_MOST_PORTS = 256
 _FIELDS = ("frequency", "rate", "bandwidth")
 _CURES = {"make fft_size": "make it", "or 0 to choose it": "or leave it out"}
 
@@ -96,23 +98,24 @@ def run(args: Namespace) -> None:
     settings = _channel_settings(args, entries)
     source = radio_input.open_source(args)
     with _origins_named(entries), reworded(_CURES):
-        channelizer = gpudsp.channelizer(
-            source.output_format(),
-            [make_channel(entry, **settings) for entry in entries],
-            latency=args.latency,
-            fft_size=args.fft_size,
-            device=args.device,
-        )
-        descriptions = channelizer.prepare(source.description())
+        channels = [make_channel(entry, **settings) for entry in entries]
+        channelizer, descriptions = _prepared_channelizer(args, source, channels)
 
-    make_room_for_outputs(len(entries))
+    ports = len(descriptions)
+    make_room_for_outputs(len(entries), ports)
     flowgraph = gr.top_block()
     flowgraph.connect(source, channelizer)
-    paths = [f"{args.output}_{port:03d}.sigmf-data" for port in range(len(entries))]
+    paths = [f"{args.output}_{index:03d}.sigmf-data" for index in range(len(entries))]
     require_other_than_inputs(paths, radio_input.files_read(args.input))
+    split = ports < len(entries)
     sinks = []
-    for port, (path, description) in enumerate(zip(paths, descriptions, strict=True)):
-        sink = gpudsp.sigmf_sink(channelizer.output_format(port), path, overwrite=args.overwrite)
+    for port, description in enumerate(descriptions):
+        sink = gpudsp.sigmf_sink(
+            channelizer.output_format(port),
+            f"{args.output}.sigmf-data" if split else paths[port],
+            overwrite=args.overwrite,
+            split_channels=split,
+        )
         sink.prepare(description)
         flowgraph.connect((channelizer, port), sink)
         sinks.append(sink)
@@ -124,6 +127,28 @@ def run(args: Namespace) -> None:
     progress.conclude(source, channelizer.device_name(), f"wrote {first_and_others(paths)}")
     if interrupted:
         raise KeyboardInterrupt("the capture's files are complete")
+
+
+def _prepared_channelizer(
+    args: Namespace, source: Any, channels: list[Any]
+) -> tuple[Any, list[Any]]:
+    """The block, and the description of each of its ports."""
+
+    def prepared(vector_output: bool) -> tuple[Any, list[Any]]:
+        block = gpudsp.channelizer(
+            source.output_format(),
+            channels,
+            vector_output=vector_output,
+            latency=args.latency,
+            fft_size=args.fft_size,
+            device=args.device,
+        )
+        return block, block.prepare(source.description())
+
+    if len(channels) > _MOST_PORTS:
+        with suppress(ValueError):  # channels that differ in rate or delay cannot share a port
+            return prepared(True)
+    return prepared(False)
 
 
 def _channel_entry(text: str) -> ChannelEntry:

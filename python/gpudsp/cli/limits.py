@@ -16,10 +16,10 @@ _MOST_USUAL_RINGS = 256
 _ROOMY_SHARED_MEMORY = 4 << 30
 
 
-def make_room_for_outputs(count: int) -> None:
+def make_room_for_outputs(outputs: int, rings: int) -> None:
     """Call it before the process starts its first flowgraph."""
-    _allow_open_files(count)
-    if count > _MOST_USUAL_RINGS:
+    _allow_open_files(outputs)
+    if rings > _MOST_USUAL_RINGS:
         _use_mapped_rings()
 
 
