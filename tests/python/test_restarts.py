@@ -19,8 +19,8 @@ from random_graphs import shrink_rings
 
 CYCLES = int(os.environ.get("GPUDSP_STRESS_CYCLES", "1000"))
 COMPLEX = gpudsp.stream_format("cf32")
-# The heap holds a few tags and messages at any time, and a GPU gives out 2 MiB at once.
-SLACK = {"heap bytes": 1 << 16, "GPU bytes": 2 << 20}
+# Rings hold some tags, a SigMF sink up to 1000 annotations, and a GPU gives out 2 MiB at once.
+SLACK = {"heap bytes": 1 << 18, "GPU bytes": 2 << 20}
 
 
 def repeated(samples):

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
+#include "text.h"
+
 #include <gnuradio/gpudsp/block.h>
 
 #include <pybind11/pybind11.h>

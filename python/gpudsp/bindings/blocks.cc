@@ -207,9 +207,7 @@ void bind_blocks(py::module& module)
         module, "block", "What all blocks of this module have in common.")
         .def(
             "error",
-            [](const gpudsp::block& self) {
-                return py::bytes(self.error()).attr("decode")("utf-8", "replace");
-            },
+            [](const gpudsp::block& self) { return readable(self.error()); },
             "Why the last run failed, here or in a connected block. Empty if it did not.")
         .def("device", &gpudsp::block::device, "Where the block runs: 'cpu' or 'cuda:N'.")
         .def("end_stream",

@@ -77,9 +77,7 @@ void def_text(Class& bound,
 {
     bound.def_property(
         name,
-        [field](const stream_description& self) {
-            return py::bytes(self.*field).attr("decode")("utf-8", "replace");
-        },
+        [field](const stream_description& self) { return readable(self.*field); },
         [field](stream_description& self, const std::string& text) { self.*field = text; },
         help);
 }
@@ -99,6 +97,7 @@ void bind_description(py::module& module)
         .def_readwrite("start_time", &self::start_time)
         .def_readwrite("right_ascension", &self::right_ascension, "J2000, in degrees.")
         .def_readwrite("declination", &self::declination, "J2000, in degrees.")
+        .def_readwrite("origin", &self::origin, "The file that the samples came from.")
         .def_readwrite("part", &self::part, "Which part of the observation's band this is.")
         .def_readwrite("dms", &self::dms, "The DM already removed from each trial.")
         .def_readwrite("fft_size", &self::fft_size, "The dedisperser's.")
@@ -111,7 +110,6 @@ void bind_description(py::module& module)
         .def("center_frequency", &self::center_frequency, "The middle of the band, in Hz.");
     def_text(bound, "source_name", &self::source_name, "What was observed.");
     def_text(bound, "telescope", &self::telescope, "Such as 'LOFAR'.");
-    def_text(bound, "origin", &self::origin, "The file that the samples came from.");
     def_text(bound, "product", &self::product, "'voltages', 'I', 'IQUV' or 'coherence'.");
 }
 

@@ -5,12 +5,32 @@
 
 #include <gnuradio/gpudsp/block.h>
 
+namespace {
+
+//! pybind11's own would raise UnicodeDecodeError for a message that names an odd file.
+void translate(std::exception_ptr thrown) // NOLINT(performance-unnecessary-value-param): its type
+{
+    using gr::gpudsp::python::readable;
+    try {
+        std::rethrow_exception(thrown);
+    } catch (const pybind11::builtin_exception&) {
+        throw;
+    } catch (const std::invalid_argument& problem) {
+        PyErr_SetObject(PyExc_ValueError, readable(problem.what()).ptr());
+    } catch (const std::runtime_error& problem) {
+        PyErr_SetObject(PyExc_RuntimeError, readable(problem.what()).ptr());
+    }
+}
+
+} // namespace
+
 PYBIND11_MODULE(gpudsp_python, module)
 {
     namespace py = pybind11;
     using namespace gr::gpudsp;
 
     py::module::import("gnuradio.gr"); // the base classes live there
+    py::register_local_exception_translator(translate);
     module.attr("__version__") = GPUDSP_VERSION;
     python::bind_descriptions(module);
     python::bind_blocks(module);

@@ -200,7 +200,7 @@ class Dedispersion:
         start = found.start_time
         return {
             **settings(self._args),
-            "input": os.path.basename(found.origin),
+            "input": os.fsencode(os.path.basename(found.origin)).decode(errors="replace"),
             "input format": str(self._source.output_format()),
             "input samples": self._source.samples(),
             "input rate": found.sample_rate,

@@ -8,7 +8,7 @@ from typing import Any
 from gnuradio import gpudsp
 
 from .recording_input import middle_offset
-from .wording import warn
+from .wording import as_json, printable, warn
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -31,13 +31,11 @@ def run(args: Namespace) -> None:
     is_image = recording.description.image_cols > 0
     facts = (_image_facts if is_image else _facts)(args.file, recording)
     if args.json:
-        import json
-
-        print(json.dumps(facts, indent=2))
+        print(as_json(facts, indent=2))
     else:
         for label, text in _image_lines(facts) if is_image else _lines(facts).items():
             if text:
-                print(f"{label:<14} {text}")
+                print(f"{label:<14} {printable(text)}")
     for warning in facts["warnings"]:
         warn(args, warning)
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from . import options, span
 from .output_file import require_other_than_inputs
 from .picture import Picture
+from .wording import printable
 
 if TYPE_CHECKING:
     from .waterfall import Waterfall
@@ -59,7 +60,7 @@ def _draw(figure: Any, args: Namespace, waterfalls: "list[Waterfall]") -> None:
         columns = len(waterfall.profile)
         middles = [left + (right - left) * (i + 0.5) / columns for i in range(columns)]
         above.plot(middles, waterfall.profile, drawstyle="steps-mid", linewidth=0.9)
-        above.set_title(os.path.basename(path), parse_math=False)
+        above.set_title(printable(os.path.basename(path)), parse_math=False)
         above.set_ylabel("Band sum (sigma)")
         image = below.imshow(
             waterfall.pixels,

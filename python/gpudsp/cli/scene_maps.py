@@ -12,6 +12,7 @@ from matplotlib.patches import Patch
 from .fringes import Coherence
 from .offset_field import OffsetField
 from .overview import Array
+from .wording import printable
 
 _PANEL_INCHES = 4.4
 _MOST_ELONGATED = 3.0  # a longer scene is squeezed to this
@@ -121,7 +122,7 @@ class _Sheet:
 
     def label(self, args: Namespace, result: str, blank_meaning: str) -> None:
         names = " and ".join(map(os.path.basename, (args.reference, args.secondary)))
-        self._figure.suptitle(f"{names}\n{result}", parse_math=False, wrap=True)
+        self._figure.suptitle(f"{printable(names)}\n{result}", parse_math=False, wrap=True)
         if self._has_blanks:
             key = Patch(facecolor=self._blank, edgecolor="black", label=blank_meaning)
             self._figure.legend(handles=[key], loc="lower center", frameon=False)

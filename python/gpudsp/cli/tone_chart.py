@@ -7,6 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from .wording import printable
+
 # More would only darken the picture.
 _MOST_TONES = 200_000
 
@@ -20,7 +22,7 @@ def draw_tones(figure: Any, table: str, origin: str, source: Any, size: int, fra
 
     figure.set_size_inches(10, 7 if frames > 1 else 4.5)
     panels = figure.subplots(2 if frames > 1 else 1, sharex=True, squeeze=False)[:, 0]
-    name = "standard input" if origin == "-" else os.path.basename(origin)
+    name = "standard input" if origin == "-" else printable(os.path.basename(origin))
     figure.suptitle(f"Tones in {name}, in frames of {size} samples", parse_math=False)
     if len(level):
         panels[0].vlines(frequency, level.min() - 10, level, color="0.8", linewidth=0.6)

@@ -4,11 +4,13 @@
 Only wording depends on the text of a block's message: no decision does.
 """
 
+import json
 import re
 import sys
 from argparse import Namespace
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from typing import Any
 
 # A block's refusal starts with "ARGUMENT is", and its cure may name "ARGUMENT (--option)".
 OPTION_OF_ARGUMENT = {
@@ -31,9 +33,25 @@ OPTION_OF_ARGUMENT = {
 }
 
 
+def printable(text: str) -> str:
+    """Escapes what would start a line, drive a terminal, or not be text at all."""
+    decoded = text.encode(errors="surrogateescape").decode(errors="backslashreplace")
+    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in decoded)
+
+
+def as_json(value: Any, indent: int | None = None) -> str:
+    """With U+FFFD for those bytes of a file's name that are not text, which JSON cannot hold."""
+    mended = (
+        json.dumps(value, ensure_ascii=False)
+        .encode(errors="surrogateescape")
+        .decode(errors="replace")
+    )
+    return json.dumps(json.loads(mended), indent=indent)
+
+
 def say(line: str) -> None:
     """In one write, so that the lines of several processes do not mingle."""
-    sys.stderr.write(line + "\n")
+    sys.stderr.write(printable(line) + "\n")
 
 
 def warn(args: Namespace, warning: str) -> None:
