@@ -18,12 +18,15 @@ set(prefix ${CMAKE_CURRENT_BINARY_DIR}/prefix)
 add_test(NAME install COMMAND ${CMAKE_COMMAND} --install ${PROJECT_BINARY_DIR} --prefix ${prefix})
 set_tests_properties(install PROPERTIES FIXTURES_SETUP installed)
 
+set(GPUDSP_PYTEST_ENVIRONMENT "" CACHE STRING "NAME=VALUE settings for the Python tests")
+
 function(add_pytest name file marks)
   add_test(NAME ${name}
            COMMAND bash -c ". \"$0\" && exec \"$@\"" ${prefix}/share/gpudsp/env.sh
                    ${Python3_EXECUTABLE} -B -m pytest -q -rs -p no:cacheprovider -m ${marks} ${file})
   # pytest's last line then counts skips and nothing else.
   set_tests_properties(${name} PROPERTIES FIXTURES_REQUIRED installed TIMEOUT 900
+                       ENVIRONMENT "${GPUDSP_PYTEST_ENVIRONMENT}"
                        SKIP_REGULAR_EXPRESSION "\n[0-9]+ skipped(, [0-9]+ deselected)? in ")
 endfunction()
 
@@ -37,3 +40,6 @@ foreach(file ${test_files})
     set_tests_properties(${name}.gpu PROPERTIES LABELS gpu SKIP_RETURN_CODE 5)
   endif()
 endforeach()
+
+# It reads the free memory of the whole GPU.
+set_tests_properties(restarts.gpu PROPERTIES RUN_SERIAL ON)
