@@ -77,7 +77,8 @@ def run(args: Namespace) -> None:
 
     grid = (tracker.output_rows(), tracker.output_cols())
     field = read_offset_field(args.output, grid, args.search)
-    say(_summary(field))
+    for line in _summary(field).splitlines():
+        say(line)
     if 2 * field.valid < field.windows:
         warn(args, _advice(field, args))
     if picture:
