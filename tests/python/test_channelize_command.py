@@ -136,20 +136,25 @@ class TestSamples:
         assert 2 * amplitudes.argmax() == 1800
         assert amplitudes.max() == pytest.approx(0.5, rel=1e-3)
 
-    def test_more_channels_than_the_usual_limit_of_open_files(self, job):
+    # Channels of one rate share a sink, and the others have one each.
+    @pytest.mark.parametrize("decimations", [[100], [100, 50]])
+    def test_more_channels_than_the_usual_limit_of_open_files(self, job, decimations):
         def usual_limit():
             hard = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
             resource.setrlimit(resource.RLIMIT_NOFILE, (256, hard))
 
         frequencies = 1500.5 * np.arange(-150, 150)
-        (job.folder / "list.csv").write_text("".join(f"{each},10k\n" for each in frequencies))
+        decimations = np.resize(decimations, 300)
+        lines = map("{},{}\n".format, frequencies, RATE / decimations)
+        (job.folder / "list.csv").write_text("".join(lines))
         files = ["--channels-file", job.folder / "list.csv", "--taps", job.taps]
         job.run(job.input, *RAW, *files, "--device", "cpu", preexec_fn=usual_limit)
 
         assert len(job.files()) == 600
         for index in (0, 151, 299):
-            right = definition(job.samples, frequencies[index], 100)
+            right = definition(job.samples, frequencies[index], decimations[index])
             assert error_in_db(job.data(index), right) < -90
+            assert job.meta(index)["captures"][0]["core:frequency"] == frequencies[index]
 
 
 class TestMetadata:
