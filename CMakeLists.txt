@@ -1,4 +1,7 @@
 cmake_minimum_required(VERSION 3.25)
+if(POLICY CMP0167)
+  cmake_policy(SET CMP0167 NEW) # Boost is found by its own files
+endif()
 project(gr-gpudsp VERSION 0.1.0 LANGUAGES C CXX
         DESCRIPTION "GPU signal processing blocks for GNU Radio")
 
@@ -46,7 +49,7 @@ set(ENABLE_TESTING OFF CACHE BOOL "GNU Radio's test support, which is not used")
 find_package(Gnuradio 3.10 REQUIRED)
 find_package(HDF5 REQUIRED COMPONENTS C)
 find_package(ZLIB REQUIRED)
-find_package(Boost REQUIRED)
+find_package(Boost CONFIG REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(fmt REQUIRED)
 find_package(TBB REQUIRED)

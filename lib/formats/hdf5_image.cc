@@ -4,6 +4,7 @@
 #include "samples/require.h"
 
 #include <boost/algorithm/string/predicate.hpp>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -206,8 +206,15 @@ private:
         }
         bytes stored(size);
         std::uint32_t skipped = 0;
-        if (H5Dread_chunk(dataset, H5P_DEFAULT, corner.data(), &skipped, stored.data()) < 0 ||
-            skipped != 0) {
+#if H5_VERSION_GE(2, 0, 0)
+        std::size_t room = stored.size();
+        const herr_t status =
+            H5Dread_chunk2(dataset, H5P_DEFAULT, corner.data(), &skipped, stored.data(), &room);
+#else
+        const herr_t status =
+            H5Dread_chunk(dataset, H5P_DEFAULT, corner.data(), &skipped, stored.data());
+#endif
+        if (status < 0 || skipped != 0) {
             return {};
         }
         return stored;

@@ -5,6 +5,8 @@
 #include "formats/utc.h"
 #include "samples/require.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <cmath>
 #include <ctime>

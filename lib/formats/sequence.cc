@@ -3,6 +3,8 @@
 
 #include "samples/require.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <cmath>
 

@@ -5,6 +5,8 @@
 #include "formats/vdif_search.h"
 #include "samples/require.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <cmath>
 
