@@ -5,30 +5,50 @@
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
+as_root() {
+  if ((EUID == 0)); then
+    "$@"
+  elif command -v sudo >/dev/null; then
+    sudo "$@"
+  else
+    echo "There is no sudo here; do that as root, then run this again" >&2
+    return 1
+  fi
+}
+
+is_installed() {
+  [[ $(dpkg-query -W -f '${db:Status-Status}' "$1" 2>/dev/null) == installed* ]]
+}
+
+apt_install() {
+  as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@"
+}
+
 # Installs those of the given Debian packages that are missing.
 install_packages() {
   if ! command -v dpkg-query >/dev/null; then
     echo "This is not Debian, so make sure that you have the equivalents of: $*" >&2
     return
   fi
-  local package missing=() as_root=()
+  local package missing=()
   for package in "$@"; do
-    if [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) != installed* ]]; then
-      missing+=("$package")
-    fi
+    is_installed "$package" || missing+=("$package")
   done
   ((${#missing[@]})) || return 0
   echo "Installing ${missing[*]}" >&2
-  if ((EUID != 0)); then
-    if ! command -v sudo >/dev/null; then
-      echo "There is no sudo here; install those packages as root, then run this again" >&2
-      return 1
-    fi
-    as_root=(sudo)
+  as_root apt-get update -qq && apt_install "${missing[@]}"
+}
+
+prepare_to_build() {
+  install_packages build-essential cmake ninja-build pkg-config gnuradio gnuradio-dev \
+    libboost-dev libcppunit-dev libfftw3-dev libfmt-dev libgmp-dev libhdf5-dev libspdlog-dev \
+    libtbb-dev libvolk2-dev nlohmann-json3-dev pybind11-dev zlib1g-dev \
+    gir1.2-gtk-3.0 python3-{dev,h5py,matplotlib,numpy,packaging,pytest,tqdm,venv,yaml}
+
+  # NVIDIA's packages do not put nvcc on PATH.
+  if [[ -x /usr/local/cuda/bin/nvcc ]]; then
+    PATH=$PATH:/usr/local/cuda/bin
   fi
-  "${as_root[@]}" apt-get update -qq
-  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
-    apt-get install -y -qq --no-install-recommends "${missing[@]}"
 }
 
 # make_venv FOLDER REQUIREMENT...: a virtual environment, remade when the requirements change.

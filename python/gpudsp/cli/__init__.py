@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from gnuradio import gpudsp
 
+from .. import doctor
 from . import (
     bench,
     cdmt,
@@ -37,6 +38,7 @@ SUBCOMMANDS = (
     info,
     plot,
     bench,
+    doctor,
 )
 
 DONE = 0
