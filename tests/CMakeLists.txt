@@ -15,8 +15,8 @@ add_engine_tests(engines-seeds seeds)
 
 # The Python tests use the product as it is installed, in a prefix of their own.
 set(prefix ${CMAKE_CURRENT_BINARY_DIR}/prefix)
-add_test(NAME install COMMAND ${CMAKE_COMMAND} --install ${PROJECT_BINARY_DIR} --prefix ${prefix})
-set_tests_properties(install PROPERTIES FIXTURES_SETUP installed)
+add_test(NAME make-prefix COMMAND ${CMAKE_COMMAND} --install ${PROJECT_BINARY_DIR} --prefix ${prefix})
+set_tests_properties(make-prefix PROPERTIES FIXTURES_SETUP installed)
 
 set(GPUDSP_PYTEST_ENVIRONMENT "" CACHE STRING "NAME=VALUE settings for the Python tests")
 
