@@ -81,7 +81,8 @@ def test_a_page_runs_and_prints_what_it_promises(page, device, tmp_path):
             lacking.add(block.note)
         elif runs(block):
             printed = execute(block, folder, variables)
-            assert device == "cpu" or "on cpu (" not in printed, f"{block.place}:\n{printed}"
+            chosen = re.findall("device auto is (cpu|cuda)", printed)
+            assert set(chosen) <= {device}, f"{block.place}:\n{printed}"
         elif block.language == "output" and printed is not None:
             missing = manual_pages.missing_line(block.code, printed)
             assert missing is None, f"{block.place} promises\n{missing}\nbut it printed\n{printed}"
