@@ -43,17 +43,19 @@ def _use_mapped_rings() -> None:
     factory = f"gr::vmcircbuf_mmap_{'shm_open' if roomy else 'tmpfile'}_factory"
     first = gr.top_block()
     first.connect(blocks.vector_source_b([0]), blocks.null_sink(1))
-    home = os.environ.get("HOME")
+    before = {name: os.environ.get(name) for name in ("HOME", "GR_PREFS_PATH")}
     with tempfile.TemporaryDirectory(prefix="gpudsp-") as lent:
         preferences = Path(lent, ".gnuradio", "prefs")
         preferences.mkdir(parents=True)
         (preferences / "vmcircbuf_default_factory").write_text(factory)
-        os.environ["HOME"] = lent
+        # Newer releases look at GR_PREFS_PATH, then at XDG_CONFIG_HOME, before HOME.
+        os.environ.update(HOME=lent, GR_PREFS_PATH=str(preferences.parent))
         try:
             first.start()
             first.wait()
         finally:
-            if home is None:
-                del os.environ["HOME"]
-            else:
-                os.environ["HOME"] = home
+            for name, value in before.items():
+                if value is None:
+                    del os.environ[name]
+                else:
+                    os.environ[name] = value
