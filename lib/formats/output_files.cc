@@ -14,6 +14,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
+// The commands put their option in the place of these words.
+constexpr const char* allow_overwriting = "set overwrite to True (Overwrite: Yes in Companion)";
+
 bool name_is_taken(const std::string& path)
 {
     std::error_code ignored;
@@ -22,7 +25,7 @@ bool name_is_taken(const std::string& path)
 
 [[noreturn]] void fail_as_existing(const std::string& path)
 {
-    fail("{} already exists; choose another name, or allow overwriting (--overwrite)", path);
+    fail("{} already exists; choose another name, or {}", path, allow_overwriting);
 }
 
 } // namespace
@@ -40,9 +43,9 @@ void require_unused_name(const std::string& path)
         fail_as_existing(path);
     }
     if (name_is_taken(path + ".part")) {
-        fail("{}.part already exists, from another run that is unfinished; remove it, or allow "
-             "overwriting (--overwrite)",
-             path);
+        fail("{}.part already exists, from another run that is unfinished; remove it, or {}",
+             path,
+             allow_overwriting);
     }
 }
 

@@ -16,11 +16,11 @@ from .filterbanks import FilterbankChain, Stage, require_one_spectrum
 from .observations import Recording
 from .output_file import require_other_than_inputs
 from .progress import Progress
-from .wording import reworded, warn
+from .wording import OVERWRITE_CURE, reworded, warn
 
 DEFAULT_CHANNELS = 8
 _FLAGS = {
-    "allow overwriting (--overwrite)": "add --resume or --overwrite",
+    OVERWRITE_CURE: "add --resume or --overwrite",
     "give the sky frequency in Hz as center_freq": "give the sky frequency with --center",
 }
 

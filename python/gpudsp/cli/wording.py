@@ -49,6 +49,9 @@ def as_json(value: Any, indent: int | None = None) -> str:
     return json.dumps(json.loads(mended), indent=indent)
 
 
+OVERWRITE_CURE = "set overwrite to True (Overwrite: Yes in Companion)"
+
+
 def say(line: str) -> None:
     """In one write, so that the lines of several processes do not mingle."""
     sys.stderr.write(printable(line) + "\n")
@@ -62,7 +65,7 @@ def cause_of(error: Exception, args: Namespace) -> str:
     """The error's message, with the command's options in place of the blocks' arguments."""
     if isinstance(error, MemoryError):
         return f"out of host memory; {args.smaller_job}"
-    message = str(error)
+    message = str(error).replace(OVERWRITE_CURE, "allow overwriting (--overwrite)")
     for argument, option in OPTION_OF_ARGUMENT.items():
         if option in args.known_options:
             message = re.sub(rf"^{argument} (?:is|are) (?=[-\d\"])", f"{option} is ", message)
