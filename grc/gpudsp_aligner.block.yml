@@ -1,6 +1,7 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
 id: gpudsp_aligner
 label: Channel Aligner
-category: '[GPU DSP]'
+category: '[GPU DSP]/Pulsars'
 flags: [python, cpp]
 
 parameters:
@@ -8,8 +9,9 @@ parameters:
     label: Input Type
     dtype: string
     default: rf32
-    options: [rf32, ru16, ru8, rs8, ru4, ru2, ru1]
-    option_labels: [Float32, UInt16, UInt8, Int8, 4 Bits, 2 Bits, 1 Bit]
+    options: [rf32, ru16, rs8, ru8, ru4, ru2, ru1]
+    option_labels: [Real Float32, Real UInt16, Real Int8, Real UInt8, Real 4-bit, Real 2-bit,
+        Real 1-bit]
 -   id: channels
     label: Channels
     dtype: int
@@ -27,6 +29,8 @@ parameters:
     label: DMs (pc/cm^3)
     dtype: real_vector
     default: '[]'
+    options: ['[]']
+    option_labels: [From the tags]
     hide: ${ 'none' if len(dms) else 'part' }
 -   id: sum_channels
     label: Sum Channels
@@ -67,7 +71,7 @@ templates:
     make: |-
         gpudsp.aligner(
             format=gpudsp.stream_format(${sample_type}, ${channels}, ${products}, ${trials}, False),
-            dms=list(${dms}),
+            dms=list((${dms})),
             sum_channels=${sum_channels},
             device=${device})
 
@@ -75,22 +79,13 @@ cpp_templates:
     includes: ['#include <gnuradio/gpudsp/aligner.h>']
     declarations: gr::gpudsp::aligner::sptr ${id};
     make: |-
-        <%
-        # A plain list can be written in C++ as it stands; any other expression, by its values.
-        text = str(dms)
-        plain = text.startswith('[') and text.count('[') == 1 and text.endswith(']')
-        numbers = text[1:-1] if plain and ' for ' not in text else str(list(map(float, dms())))[1:-1]
-        %>\
+        <%! from gnuradio.gpudsp.companion import cpp, cpp_vector %>\
         this->${id} = gpudsp::aligner::make(
-            gpudsp::stream_format(${sample_type}, ${channels}, ${products}, ${trials}, false),
-            { ${numbers} },
-            ${sum_channels},
-            ${device});
+            gpudsp::stream_format(${cpp(sample_type)}, ${cpp(channels)}, ${cpp(products)}, ${cpp(trials)}, false),
+            ${cpp_vector(dms)},
+            ${cpp(sum_channels)},
+            ${cpp(device)});
     link: [gnuradio-gpudsp]
-    translations:
-        "(?<=[( ])'|'(?=[,)])": '"'
-        ' True(?=[,)])': ' true'
-        ' False(?=[,)])': ' false'
 
 documentation: |-
     Takes out the dispersion delays between channels, by shifting each to the top one by whole spectra. Each DM ends when its lowest channel runs out.
@@ -98,10 +93,10 @@ documentation: |-
     Input: spectra, as [DM][product][channel], from a dedisperser or a filterbank file.
     Output: the same as floats, with one channel if they are summed.
 
-    Channels: in the whole band, which is subbands x channels a subband.
+    Channels: in the whole band, which is subbands x channels per subband.
     Products: 1 for Stokes I, and 4 for IQUV or coherence.
     Number of DMs: the length of the dedisperser's list, or 1 for a filterbank file.
-    DMs: one for each of the stream's, or any number if it has one. None takes them from the tags.
+    DMs: one for each of the stream's, or any number if it has one. [] takes them from the tags.
     Sum Channels: adds the channels up into a time series, at the top channel's frequency.
     Device: auto, cpu, cuda or cuda:N. Between blocks on one GPU the data stays on it.
 

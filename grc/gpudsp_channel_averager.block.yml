@@ -1,6 +1,7 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
 id: gpudsp_channel_averager
 label: Channel Averager
-category: '[GPU DSP]'
+category: '[GPU DSP]/Pulsars'
 flags: [python, cpp]
 
 parameters:
@@ -8,8 +9,9 @@ parameters:
     label: Input Type
     dtype: string
     default: rf32
-    options: [rf32, ru16, ru8, rs8, ru4, ru2, ru1]
-    option_labels: [Float32, UInt16, UInt8, Int8, 4 Bits, 2 Bits, 1 Bit]
+    options: [rf32, ru16, rs8, ru8, ru4, ru2, ru1]
+    option_labels: [Real Float32, Real UInt16, Real Int8, Real UInt8, Real 4-bit, Real 2-bit,
+        Real 1-bit]
 -   id: channels
     label: Channels
     dtype: int
@@ -24,7 +26,7 @@ parameters:
     dtype: int
     default: '1'
 -   id: factor
-    label: Factor
+    label: Channels Averaged
     dtype: int
     default: '2'
 -   id: device
@@ -67,15 +69,12 @@ cpp_templates:
     includes: ['#include <gnuradio/gpudsp/channel_averager.h>']
     declarations: gr::gpudsp::channel_averager::sptr ${id};
     make: |-
+        <%! from gnuradio.gpudsp.companion import cpp %>\
         this->${id} = gpudsp::channel_averager::make(
-            gpudsp::stream_format(${sample_type}, ${channels}, ${products}, ${trials}, false),
-            ${factor},
-            ${device});
+            gpudsp::stream_format(${cpp(sample_type)}, ${cpp(channels)}, ${cpp(products)}, ${cpp(trials)}, false),
+            ${cpp(factor)},
+            ${cpp(device)});
     link: [gnuradio-gpudsp]
-    translations:
-        "(?<=[( ])'|'(?=[,)])": '"'
-        ' True(?=[,)])': ' true'
-        ' False(?=[,)])': ' false'
 
 documentation: |-
     Averages each run of neighbouring channels into one. Put it after an aligner, or the delays between those channels smear a pulse.
@@ -83,10 +82,10 @@ documentation: |-
     Input: spectra, as [DM][product][channel].
     Output: the same as floats, with fewer channels.
 
-    Channels: in the whole band, which is subbands x channels a subband.
+    Channels: in the whole band, which is subbands x channels per subband.
     Products: 1 for Stokes I, and 4 for IQUV or coherence.
     Number of DMs: the length of the dedisperser's list, or 1 for a filterbank file.
-    Factor: channels in a run. It divides their number, and no run may span a gap in the band.
+    Channels Averaged: in each run. It divides their number, and no run may span a gap in the band.
     Device: auto, cpu, cuda or cuda:N. Between blocks on one GPU the data stays on it.
 
 file_format: 1

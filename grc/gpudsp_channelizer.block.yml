@@ -1,6 +1,7 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
 id: gpudsp_channelizer
 label: Channelizer
-category: '[GPU DSP]'
+category: '[GPU DSP]/Radio'
 flags: [python, cpp]
 
 parameters:
@@ -10,15 +11,19 @@ parameters:
     default: cf32
     options: [cf32, cs16, cu16, cs8, cu8, rf32, rs16, ru16, rs8, ru8]
     option_labels: [Complex Float32, Complex Int16, Complex UInt16, Complex Int8, Complex UInt8,
-        Float32, Int16, UInt16, Int8, UInt8]
+        Real Float32, Real Int16, Real UInt16, Real Int8, Real UInt8]
 -   id: sample_rate
     label: Sample Rate (Hz)
     dtype: real
     default: '0'
+    options: ['0']
+    option_labels: [From the tags]
 -   id: center_freq
-    label: Center Frequency (Hz)
+    label: Center Freq (Hz)
     dtype: raw
     default: None
+    options: ['None']
+    option_labels: [From the tags]
     hide: ${ 'part' if center_freq is None else 'none' }
 -   id: frequencies
     label: Frequencies (Hz)
@@ -39,11 +44,15 @@ parameters:
     label: Bandwidths (Hz)
     dtype: real_vector
     default: '[0]'
+    options: ['[0]']
+    option_labels: [Automatic]
     hide: ${ 'none' if filter_kind == 'designed' else 'all' }
 -   id: transition
     label: Transition (Hz)
     dtype: real
     default: '0'
+    options: ['0']
+    option_labels: [Automatic]
     hide: ${ 'all' if filter_kind != 'designed' else 'none' if transition else 'part' }
 -   id: attenuation
     label: Attenuation (dB)
@@ -59,9 +68,11 @@ parameters:
     label: Muted Channels
     dtype: int_vector
     default: '[]'
+    options: ['[]']
+    option_labels: ['None']
     hide: ${ 'none' if len(muted) else 'part' }
 -   id: vector_output
-    label: Ports
+    label: Output Ports
     category: Output
     dtype: bool
     default: 'False'
@@ -89,6 +100,8 @@ parameters:
     category: Output
     dtype: raw
     default: None
+    options: ['None']
+    option_labels: [Automatic]
     hide: ${ 'part' if offset is None else 'none' }
 -   id: latency
     label: Latency (s)
@@ -101,12 +114,16 @@ parameters:
     category: Tuning
     dtype: int
     default: '0'
+    options: ['0']
+    option_labels: [Automatic]
     hide: ${ 'none' if fft_size else 'part' }
 -   id: max_taps
-    label: Room for Taps
+    label: Max Taps
     category: Tuning
     dtype: int
     default: '0'
+    options: ['0']
+    option_labels: [Automatic]
     hide: ${ 'none' if max_taps else 'part' }
 -   id: device
     label: Device
@@ -189,71 +206,58 @@ templates:
         % endif
     - set_muted_channels(list((${muted})))
 
-# A plain list can be written in C++ as it stands; any other expression, by its values.
 cpp_templates:
     includes: ['#include <gnuradio/gpudsp/channelizer.h>']
     declarations: gr::gpudsp::channelizer::sptr ${id};
     make: |-
-        <%
-        def listed(values, kind=float):
-            text = str(values)
-            plain = text[:1] + text[-1:] == '[]' and text.count('[') == 1 and ' for ' not in text
-            return text[1:-1] if plain else str(list(map(kind, values())))[1:-1]
-
-        def optional(value):
-            return 'std::nullopt' if value() is None else 'std::optional<double>(%s)' % value
-
-        def pair(tap):
-            return '{ %r, %r }' % (complex(tap).real, complex(tap).imag)
-        %>\
+        <%! from gnuradio.gpudsp.companion import cpp, cpp_vector %>\
         this->${id} = gpudsp::channelizer::make(
-            gpudsp::stream_format(${sample_type}),
+            gpudsp::stream_format(${cpp(sample_type)}),
             gpudsp::channel_list(
-                { ${listed(frequencies)} },
-                { ${listed(rates)} },
-                { ${listed(bandwidths) if filter_kind == 'designed' else ''} },
+                ${cpp_vector(frequencies)},
+                ${cpp_vector(rates)},
+                ${cpp_vector(bandwidths) if filter_kind == 'designed' else '{}'},
                 [&] {
                     gpudsp::channel like;
         % if filter_kind == 'designed':
-                    like.transition = ${transition};
-                    like.attenuation = ${attenuation};
+                    like.transition = ${cpp(transition)};
+                    like.attenuation = ${cpp(attenuation)};
         % else:
-                    like.taps.emplace(std::vector<std::complex<double>>({ ${', '.join(map(pair, taps()))} }));
+                    like.taps.emplace(${cpp_vector(taps, 'std::complex<double>')});
         % endif
-                    like.analytic = ${analytic};
-                    like.real = ${real};
-                    like.offset = ${optional(offset)};
+                    like.analytic = ${cpp(analytic)};
+                    like.real = ${cpp(real)};
+                    like.offset = ${cpp(offset)};
                     return like;
                 }()),
-            ${sample_rate},
-            ${optional(center_freq)},
-            ${vector_output},
-            ${latency},
-            ${fft_size},
-            ${max_taps},
-            ${device});
+            ${cpp(sample_rate)},
+            ${cpp(center_freq)},
+            ${cpp(vector_output)},
+            ${cpp(latency)},
+            ${cpp(fft_size)},
+            ${cpp(max_taps)},
+            ${cpp(device)});
         % if len(muted()):
-        this->${id}->set_muted_channels({ ${listed(muted, int)} });
+        this->${id}->set_muted_channels(${cpp_vector(muted, 'int')});
         % endif
     callbacks:
-    - set_center_freq(${center_freq})
     - |-
-        % if str(frequencies).count('[') == 1 and str(frequencies)[0] == '[' and ' for ' not in frequencies:
-        set_frequencies({ ${str(frequencies).strip('[]')} })\
+        <%! from gnuradio.gpudsp.companion import cpp %>\
+        set_center_freq(${cpp(center_freq)})
+    - |-
+        <%! from gnuradio.gpudsp.companion import cpp_vector %>\
+        set_frequencies(${cpp_vector(frequencies)})
+    - |-
+        <%! from gnuradio.gpudsp.companion import cpp, cpp_vector %>\
+        % if filter_kind == 'designed':
+        set_bandwidths(${cpp_vector(bandwidths)}, ${cpp(transition)}, ${cpp(attenuation)})\
+        % else:
+        set_taps(-1, gpudsp::filter_taps(${cpp_vector(taps, 'std::complex<double>')}))\
         % endif
     - |-
-        % if filter_kind == 'designed' and str(bandwidths).count('[') == 1 and str(bandwidths)[0] == '[' and ' for ' not in bandwidths:
-        set_bandwidths({ ${str(bandwidths).strip('[]')} }, ${transition}, ${attenuation})\
-        % endif
-    - |-
-        % if str(muted).count('[') == 1 and str(muted)[:1] == '[' and ' for ' not in muted:
-        set_muted_channels({ ${str(muted).strip('[]')} })\
-        % endif
+        <%! from gnuradio.gpudsp.companion import cpp_vector %>\
+        set_muted_channels(${cpp_vector(muted, 'int')})
     link: [gnuradio-gpudsp]
-    translations:
-        "(?<=[( ])'|'(?=[,)])": '"'
-        ' True(?=[,);])': ' true'
-        ' False(?=[,);])': ' false'
 
 documentation: |-
     Many freely tuned receivers from one wide stream, with one forward FFT for all of them. Each channel is shifted to 0 Hz, filtered and resampled.
@@ -262,25 +266,26 @@ documentation: |-
     Output: a port for each channel, or one port of vectors that hold a sample of every channel. Each has its own rx_rate, rx_freq and rx_time.
     control: a dictionary, or one pair, with the keys chan (default 0), freq, bandwidth, transition, attenuation, taps, mute, center_freq and at (an input sample). A message that cannot be obeyed is logged and changes nothing.
 
-    Sample Rate: of the input, in Hz. 0 takes it from the tags.
-    Center Frequency: at the input's 0 Hz. None follows the rx_freq tags, or is 0 without them.
+    Sample Rate: of the input, in Hz. 0 takes it from the tags. Give it after a stock source, since most send none.
+    Center Freq: at the input's 0 Hz. None follows the rx_freq tags, or is 0 without them.
     Frequencies: 1 to 4096 of them, in Hz. They are absolute, and within half the sample rate of the center.
     Output Rates: in Hz, one for each channel or one for all. They need not divide the sample rate. Vectors have one rate.
-    Bandwidths: the whole flat passband, in Hz, one for each channel or one for all. 0 is 0.9 of the rate, or 0.45 with float output.
+    Bandwidths: the whole flat passband, in Hz, one for each channel or one for all. Automatic, or 0, is 0.9 of the rate, or 0.45 with float output.
     Transition: from the passband to the stop band, in Hz. 0 chooses it.
     Attenuation: of the stop band, from 20 to 140 dB.
     Taps: a low-pass filter at the input's rate, used as it is for every channel. gpudsp.read_taps(path) reads a text file.
     Muted Channels: their numbers, from 0. They put out zeros.
     Device: auto, cpu, cuda or cuda:N. Between blocks on one GPU the data stays on it.
 
+    Output Ports: a port for each channel, or one port of vectors.
     Output Type: float is the real part alone.
     Analytic: doubles a real input, so that a cosine of amplitude A gives A and not A / 2.
-    Offset: where a channel's frequency lies in its output, in Hz. None is 0, or a quarter of the rate with float output.
+    Offset: where a channel's frequency lies in its output, in Hz. Automatic is 0, or a quarter of the rate with float output.
 
     Latency: the longest that a sample from a radio waits for its output, in seconds, beside the filter's delay. 0 sets no bound, which is fastest for files.
     FFT Size: in input samples. 0 chooses it.
-    Room for Taps: the longest filter that will be set while running. 0 leaves room for the first ones only.
+    Max Taps: the longest filter that will be set while running. 0 leaves room for the first ones only.
 
-    The center frequency, the frequencies, the filter and the muted channels may change while the flowgraph runs; the number of channels may not. Keep sliders within the band, because a refused value raises an exception, which ends a Qt program. In C++, only a list that is written out, such as [a, b], follows its variables.
+    The center frequency, the frequencies, the filter and the muted channels may change while the flowgraph runs; the number of channels may not. Keep sliders within the band, because a refused value raises an exception, which ends a Qt program. In C++, a list follows its variables only if it is written out, such as [a, b + 1e3].
 
 file_format: 1

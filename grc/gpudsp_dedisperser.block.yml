@@ -1,6 +1,7 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
 id: gpudsp_dedisperser
 label: Coherent Dedisperser
-category: '[GPU DSP]'
+category: '[GPU DSP]/Pulsars'
 flags: [python, cpp]
 
 parameters:
@@ -8,10 +9,10 @@ parameters:
     label: Input Type
     dtype: string
     default: cs8
-    options: [cs8, cu8, cs16, cu16, cf32, cu4, cu2, cu1, rs8, ru8, rs16, ru16, rf32, ru4, ru2, ru1]
-    option_labels: [Complex Int8, Complex UInt8, Complex Int16, Complex UInt16, Complex Float32,
-        Complex 4 Bits, Complex 2 Bits, Complex 1 Bit, Int8, UInt8, Int16, UInt16, Float32,
-        4 Bits, 2 Bits, 1 Bit]
+    options: [cf32, cs16, cu16, cs8, cu8, cu4, cu2, cu1, rf32, rs16, ru16, rs8, ru8, ru4, ru2, ru1]
+    option_labels: [Complex Float32, Complex Int16, Complex UInt16, Complex Int8, Complex UInt8,
+        Complex 4-bit, Complex 2-bit, Complex 1-bit, Real Float32, Real Int16, Real UInt16,
+        Real Int8, Real UInt8, Real 4-bit, Real 2-bit, Real 1-bit]
 -   id: subbands
     label: Subbands
     dtype: int
@@ -26,7 +27,7 @@ parameters:
     dtype: real_vector
     default: '[26.76]'
 -   id: channels
-    label: Channels a Subband
+    label: Channels per Subband
     dtype: int
     default: '8'
 -   id: product
@@ -52,12 +53,16 @@ parameters:
     category: Untagged Input
     dtype: real
     default: '0'
+    options: ['0']
+    option_labels: [From the tags]
     hide: ${ 'none' if sample_rate else 'part' }
 -   id: center_freq
-    label: Center Frequency (Hz)
+    label: Center Freq (Hz)
     category: Untagged Input
     dtype: real
     default: '0'
+    options: ['0']
+    option_labels: [From the tags]
     hide: ${ 'none' if center_freq else 'part' }
 -   id: sideband
     label: Sideband
@@ -72,12 +77,16 @@ parameters:
     category: Tuning
     dtype: int
     default: '0'
+    options: ['0']
+    option_labels: [Automatic]
     hide: ${ 'none' if fft_size else 'part' }
 -   id: overlap
     label: Overlap (samples)
     category: Tuning
     dtype: int
     default: '-1'
+    options: ['-1']
+    option_labels: [Automatic]
     hide: ${ 'part' if overlap == -1 else 'none' }
 -   id: taper
     label: Taper Channel Edges
@@ -88,10 +97,12 @@ parameters:
     option_labels: ['Yes', 'No']
     hide: part
 -   id: normalise_ffts
-    label: Normalise Over (FFTs)
+    label: Normalising FFTs
     category: Tuning
     dtype: int
     default: '0'
+    options: ['0']
+    option_labels: ['Off']
     hide: ${ 'none' if normalise_ffts else 'part' if product == 'I' else 'all' }
 -   id: memory_limit
     label: Memory Limit (MiB)
@@ -139,7 +150,7 @@ templates:
     make: |-
         gpudsp.dedisperser(
             format=gpudsp.stream_format(${sample_type}, ${subbands}, ${polarisations}),
-            dms=list(${dms}),
+            dms=list((${dms})),
             channels=${channels},
             decimation=${decimation},
             product=${product},
@@ -150,60 +161,51 @@ templates:
             center_freq=${center_freq},
             sideband=${sideband},
             normalise_ffts=${normalise_ffts},
-            memory_limit=${memory_limit} * 2**20,
+            memory_limit=(${memory_limit}) * 2**20,
             device=${device})
 
 cpp_templates:
     includes: ['#include <gnuradio/gpudsp/dedisperser.h>']
     declarations: gr::gpudsp::dedisperser::sptr ${id};
     make: |-
-        <%
-        # A plain list can be written in C++ as it stands; any other expression, by its values.
-        text = str(dms)
-        plain = text.startswith('[') and text.count('[') == 1 and text.endswith(']')
-        numbers = text[1:-1] if plain and ' for ' not in text else str(list(map(float, dms())))[1:-1]
-        %>\
+        <%! from gnuradio.gpudsp.companion import cpp, cpp_vector %>\
         this->${id} = gpudsp::dedisperser::make(
-            gpudsp::stream_format(${sample_type}, ${subbands}, ${polarisations}),
-            { ${numbers} },
-            ${channels},
-            ${decimation},
-            ${product},
-            ${fft_size},
-            ${overlap},
-            ${taper},
-            ${sample_rate},
-            ${center_freq},
-            ${sideband},
-            ${normalise_ffts},
-            static_cast<std::uint64_t>(${memory_limit}) << 20,
-            ${device});
+            gpudsp::stream_format(${cpp(sample_type)}, ${cpp(subbands)}, ${cpp(polarisations)}),
+            ${cpp_vector(dms)},
+            ${cpp(channels)},
+            ${cpp(decimation)},
+            ${cpp(product)},
+            ${cpp(fft_size)},
+            ${cpp(overlap)},
+            ${cpp(taper)},
+            ${cpp(sample_rate)},
+            ${cpp(center_freq)},
+            ${cpp(sideband)},
+            ${cpp(normalise_ffts)},
+            static_cast<std::uint64_t>(${cpp(memory_limit)}) << 20,
+            ${cpp(device)});
     link: [gnuradio-gpudsp]
-    translations:
-        "(?<=[( ])'|'(?=[,)])": '"'
-        ' True(?=[,)])': ' true'
-        ' False(?=[,)])': ' false'
 
 documentation: |-
     Removes interstellar dispersion from voltages at each of a list of DMs, and splits each subband into channels. Delays between channels stay in the data.
 
     Input: one instant an item, as [subband][polarisation], or the fewest packed ones that fill whole bytes. A radio's stream is Complex Float32 with 1 subband and 1 polarisation.
-    Output: one spectrum an item, as [DM][product][channel], falling in frequency, at the input rate / (channels a subband x decimation), or half that for real samples.
+    Output: one spectrum an item, as [DM][product][channel], falling in frequency, at the input rate / (channels per subband x decimation), or half that for real samples.
 
     DMs: the trial dispersion measures, in pc/cm^3.
-    Channels a Subband: a power of two from 1 to 4096.
+    Channels per Subband: a power of two from 1 to 4096.
     Product: Stokes I; Stokes IQUV; coherence (XX, YY and the real and imaginary parts of conj(X) Y); or the complex voltages. IQUV and coherence need two polarisations.
     Decimation: detected samples averaged into one. Voltages cannot be decimated.
     Device: auto, cpu, cuda or cuda:N. Between blocks on one GPU the data stays on it.
 
     Sample Rate: of one subband, in Hz. A real one is half as wide. 0 takes it from the tags.
-    Center Frequency: the sky frequency at the samples' 0 Hz: the band's middle, or a quarter of the rate off it if they are real. 0 takes it from the tags.
+    Center Freq: the sky frequency at the samples' 0 Hz: the band's middle, or a quarter of the rate off it if they are real. 0 takes it from the tags.
     Sideband: lower if sky frequency falls as baseband frequency rises. Without tags it is upper.
 
-    FFT Size: in input samples, a multiple of 2 x channels a subband, or 4 x for real samples. 0 chooses it from the smearing.
+    FFT Size: in input samples, a multiple of 2 x channels per subband, or 4 x for real samples. 0 chooses it from the smearing.
     Overlap: input samples dropped at each end of an FFT, a multiple of the same. -1 chooses it. Less than the smearing is refused.
     Taper Channel Edges: rolls each channel off beyond 0.47 of its width from its centre.
-    Normalise Over: if not 0, Stokes I becomes (I - mean) / sigma, measured before decimation over this many FFTs. cdmt uses 128.
+    Normalising FFTs: if not 0, Stokes I becomes (I - mean) / sigma, measured before decimation over this many FFTs. cdmt uses 128.
     Memory Limit: on the device, in MiB. It changes the speed and never the output.
 
 file_format: 1

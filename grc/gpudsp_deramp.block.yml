@@ -1,6 +1,7 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
 id: gpudsp_deramp
 label: Deramp
-category: '[GPU DSP]'
+category: '[GPU DSP]/SAR'
 flags: [python, cpp]
 
 parameters:
@@ -24,16 +25,17 @@ parameters:
     default: both
     options: [both, range, azimuth]
     option_labels: [Both, Range, Azimuth]
+    hide: ${ 'none' if method in ('linear', 'supplied') else 'all' }
 -   id: azimuth_slope
-    label: Azimuth Slope (rad/pixel)
+    label: Azimuth (rad/px)
     dtype: real
     default: '0'
-    hide: ${ 'none' if method == 'supplied' else 'all' }
+    hide: ${ 'none' if method == 'supplied' and axes != 'range' else 'all' }
 -   id: range_slope
-    label: Range Slope (rad/pixel)
+    label: Range (rad/px)
     dtype: real
     default: '0'
-    hide: ${ 'none' if method == 'supplied' else 'all' }
+    hide: ${ 'none' if method == 'supplied' and axes != 'azimuth' else 'all' }
 -   id: tags
     label: Tag Tiles
     dtype: bool
@@ -75,7 +77,7 @@ templates:
             cols=${cols},
             method=${method},
             axes=${axes},
-            slopes=${'(%s, %s)' % (azimuth_slope, range_slope) if str(method)[1:-1] == 'supplied' else 'None'},
+            slopes=${'(%s, %s)' % (azimuth_slope, range_slope) if method() == 'supplied' else 'None'},
             tags=${tags},
             device=${device})
 
@@ -83,19 +85,16 @@ cpp_templates:
     includes: ['#include <gnuradio/gpudsp/deramp.h>']
     declarations: gr::gpudsp::deramp::sptr ${id};
     make: |-
+        <%! from gnuradio.gpudsp.companion import cpp %>\
         this->${id} = gpudsp::deramp::make(
-            ${rows},
-            ${cols},
-            ${method},
-            ${axes},
-            ${'gpudsp::per_axis<double>(%s, %s)' % (azimuth_slope, range_slope) if str(method)[1:-1] == 'supplied' else 'std::nullopt'},
-            ${tags},
-            ${device});
+            ${cpp(rows)},
+            ${cpp(cols)},
+            ${cpp(method)},
+            ${cpp(axes)},
+            ${'gpudsp::per_axis<double>(%s, %s)' % (cpp(azimuth_slope), cpp(range_slope)) if method() == 'supplied' else 'std::nullopt'},
+            ${cpp(tags)},
+            ${cpp(device)});
     link: [gnuradio-gpudsp]
-    translations:
-        "(?<=[( ])'|'(?=[,)])": '"'
-        ' True(?=[,)])': ' true'
-        ' False(?=[,)])': ' false'
 
 documentation: |-
     Takes the phase ramp out of each tile or image, which centres its spectrum on 0. A slope is the angle of the sum of x[next] conj(x[this]) along an axis.
@@ -106,6 +105,7 @@ documentation: |-
     Rows, Columns: of a tile, in pixels.
     Method: Magnitude Only puts out |x| + 0i, and None passes the pixels on.
     Axes: the slope on an axis that is left out is 0. Rows are azimuth and columns are range.
+    Azimuth, Range: the supplied slopes, in radians a pixel.
     Tag Tiles: puts gpudsp_slopes on each tile's first pixel, which Reramp needs. Small tiles are much faster without.
     Device: auto, cpu, cuda or cuda:N. Between blocks on one GPU the data stays on it.
 

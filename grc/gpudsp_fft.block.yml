@@ -1,6 +1,7 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
 id: gpudsp_fft
 label: Image FFT
-category: '[GPU DSP]'
+category: '[GPU DSP]/SAR'
 flags: [python, cpp]
 
 parameters:
@@ -35,10 +36,10 @@ parameters:
     dtype: string
     default: none
     options: [none, hann, hamming, blackman, blackman-harris, flat-top, values]
-    option_labels: ['None', Hann, Hamming, Blackman, Blackman-Harris, Flat-top, Given Values]
-    hide: ${ 'part' if range_window == 'none' else 'none' }
+    option_labels: ['None', Hann, Hamming, Blackman, Blackman-Harris, Flat-top, Given Weights]
+    hide: ${ 'none' if range_window != 'none' else 'all' if axes == 'azimuth' else 'part' }
 -   id: range_values
-    label: Range Window Values
+    label: Range Weights
     dtype: real_vector
     default: '[]'
     hide: ${ 'none' if range_window == 'values' else 'all' }
@@ -47,19 +48,20 @@ parameters:
     dtype: string
     default: none
     options: [none, hann, hamming, blackman, blackman-harris, flat-top, values]
-    option_labels: ['None', Hann, Hamming, Blackman, Blackman-Harris, Flat-top, Given Values]
-    hide: ${ 'part' if azimuth_window == 'none' else 'none' }
+    option_labels: ['None', Hann, Hamming, Blackman, Blackman-Harris, Flat-top, Given Weights]
+    hide: ${ 'none' if azimuth_window != 'none' else 'all' if axes == 'range' else 'part' }
 -   id: azimuth_values
-    label: Azimuth Window Values
+    label: Azimuth Weights
     dtype: real_vector
     default: '[]'
     hide: ${ 'none' if azimuth_window == 'values' else 'all' }
 -   id: shift
-    label: Shift
+    label: DC in the Middle
     dtype: bool
     default: 'False'
     options: ['True', 'False']
     option_labels: ['Yes', 'No']
+    hide: ${ 'none' if shift or sample_type.startswith('c') or (axes == 'both' and rows > 1) else 'all' }
 -   id: normalise
     label: Normalise
     dtype: string
@@ -120,8 +122,8 @@ templates:
             axes=${axes},
             forward=${forward},
             sample_type=${sample_type},
-            range_window=${'()' if str(range_window)[1:-1] == 'none' else range_values if str(range_window)[1:-1] == 'values' else range_window},
-            azimuth_window=${'()' if str(azimuth_window)[1:-1] == 'none' else azimuth_values if str(azimuth_window)[1:-1] == 'values' else azimuth_window},
+            range_window=${'()' if range_window() == 'none' else '(%s)' % range_values if range_window() == 'values' else range_window},
+            azimuth_window=${'()' if azimuth_window() == 'none' else '(%s)' % azimuth_values if azimuth_window() == 'values' else azimuth_window},
             shift=${shift},
             normalise=${normalise},
             vectors=${vectors},
@@ -131,30 +133,20 @@ cpp_templates:
     includes: ['#include <gnuradio/gpudsp/fft.h>']
     declarations: gr::gpudsp::fft::sptr ${id};
     make: |-
-        <%
-        def weights(name, values):
-            if str(name)[1:-1] not in ('none', 'values'):
-                return name
-            listed = values() if str(name)[1:-1] == 'values' else []
-            return 'std::vector<double>{ %s }' % str(list(map(float, listed)))[1:-1]
-        %>\
+        <%! from gnuradio.gpudsp.companion import cpp, cpp_vector %>\
         this->${id} = gpudsp::fft::make(
-            ${rows},
-            ${cols},
-            ${axes},
-            ${forward},
-            ${sample_type},
-            ${weights(range_window, range_values)},
-            ${weights(azimuth_window, azimuth_values)},
-            ${shift},
-            ${normalise},
-            ${vectors},
-            ${device});
+            ${cpp(rows)},
+            ${cpp(cols)},
+            ${cpp(axes)},
+            ${cpp(forward)},
+            ${cpp(sample_type)},
+            ${'std::vector<double>()' if range_window() == 'none' else cpp_vector(range_values) if range_window() == 'values' else cpp(range_window)},
+            ${'std::vector<double>()' if azimuth_window() == 'none' else cpp_vector(azimuth_values) if azimuth_window() == 'values' else cpp(azimuth_window)},
+            ${cpp(shift)},
+            ${cpp(normalise)},
+            ${cpp(vectors)},
+            ${cpp(device)});
     link: [gnuradio-gpudsp]
-    translations:
-        "(?<=[( ])'|'(?=[,)])": '"'
-        ' True(?=[,)])': ' true'
-        ' False(?=[,)])': ' false'
 
 documentation: |-
     FFTs of a stream of tiles or images of any size, along range, azimuth or both. With one row, and rows as items, it gives what the stock FFT block gives.
@@ -164,8 +156,8 @@ documentation: |-
     Rows, Columns: of the image, in pixels, whichever the direction.
     Axes: range is along each row, and azimuth along each column. Range alone needs memory for a few rows; azimuth needs the whole tile.
     Image Type: a real image has only bins 0 to n / 2 along range, or along azimuth if that is the only axis, as in numpy.fft.rfft2.
-    Range Window, Azimuth Window: multiply the input as it arrives. Given values are one for each of its columns, or rows.
-    Shift: the spectrum has DC in the middle, on each axis that has all its bins.
+    Range Window, Azimuth Window: multiply the input as it arrives. Given weights are one for each of its columns, or rows.
+    DC in the Middle: shifts the spectrum, on each axis that has all its bins.
     Normalise: the scale, for n points in a transform.
     Items: whether the ports carry single pixels, or a row in each vector.
     Device: auto, cpu, cuda or cuda:N. Between blocks on one GPU the data stays on it.

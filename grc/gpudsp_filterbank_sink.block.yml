@@ -1,18 +1,20 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
 id: gpudsp_filterbank_sink
 label: Filterbank Sink
-category: '[GPU DSP]'
+category: '[GPU DSP]/Pulsars'
 flags: [python, cpp]
 
 parameters:
 -   id: prefix
-    label: Prefix
+    label: File Prefix
     dtype: file_save
+    default: dedispersed
 -   id: sample_type
     label: Input Type
     dtype: string
     default: ru8
-    options: [ru1, ru2, ru4, ru8, ru16, rf32]
-    option_labels: [1 Bit, 2 Bits, 4 Bits, UInt8, UInt16, Float32]
+    options: [rf32, ru16, ru8, ru4, ru2, ru1]
+    option_labels: [Real Float32, Real UInt16, Real UInt8, Real 4-bit, Real 2-bit, Real 1-bit]
 -   id: channels
     label: Channels
     dtype: int
@@ -27,9 +29,11 @@ parameters:
     dtype: int
     default: '1'
 -   id: part
-    label: Part
+    label: Part Number
     dtype: int
     default: '-1'
+    options: ['-1']
+    option_labels: [From the tags]
     hide: ${ 'part' if part == -1 else 'none' }
 -   id: overwrite
     label: Overwrite
@@ -82,18 +86,15 @@ cpp_templates:
     includes: ['#include <gnuradio/gpudsp/filterbank_sink.h>']
     declarations: gr::gpudsp::filterbank_sink::sptr ${id};
     make: |-
+        <%! from gnuradio.gpudsp.companion import cpp %>\
         this->${id} = gpudsp::filterbank_sink::make(
-            gpudsp::stream_format(${sample_type}, ${channels}, ${products}, ${trials}, False),
-            ${prefix},
-            ${part},
-            ${overwrite},
-            ${write_refdm},
-            ${side_files});
+            gpudsp::stream_format(${cpp(sample_type)}, ${cpp(channels)}, ${cpp(products)}, ${cpp(trials)}, false),
+            ${cpp(prefix)},
+            ${cpp(part)},
+            ${cpp(overwrite)},
+            ${cpp(write_refdm)},
+            ${cpp(side_files)});
     link: [gnuradio-gpudsp]
-    translations:
-        "(?<=[( ])'|'(?=[,)])": '"'
-        ' True(?=[,)])': ' true'
-        ' False(?=[,)])': ' false'
 
 documentation: |-
     Writes one SIGPROC filterbank file for each DM, named PREFIX_cDM012.44_P000.fil. The header comes from the stream's tags.
@@ -102,11 +103,11 @@ documentation: |-
 
     Input: spectra, as [DM][product][channel], from a requantiser or a dedisperser.
 
-    Prefix: the path up to _cDM. Its folder must exist.
-    Channels: in the whole band, which is subbands x channels a subband.
+    File Prefix: the path up to _cDM. Its folder must exist.
+    Channels: in the whole band, which is subbands x channels per subband.
     Products: 1 for Stokes I, and 4 for IQUV or coherence.
     Number of DMs: the length of the dedisperser's list.
-    Part: the number after _P. -1 takes it from the tags.
+    Part Number: the number after _P. -1 takes it from the tags.
     Overwrite: whether existing files may be replaced.
     DM in the Header: writes refdm, which PRESTO before 2022 refuses.
     Side Files: writes NAME.json beside each file, with the DM, the scales and any gaps.

@@ -1,6 +1,7 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
 id: gpudsp_image_sink
 label: Image Sink
-category: '[GPU DSP]'
+category: '[GPU DSP]/SAR'
 flags: [python, cpp]
 
 parameters:
@@ -18,6 +19,8 @@ parameters:
     label: Columns
     dtype: int
     default: '0'
+    options: ['0']
+    option_labels: [From the tags]
     hide: ${ 'none' if cols else 'part' }
 -   id: overwrite
     label: Overwrite
@@ -48,16 +51,13 @@ cpp_templates:
     includes: ['#include <gnuradio/gpudsp/image_sink.h>']
     declarations: gr::gpudsp::image_sink::sptr ${id};
     make: |-
+        <%! from gnuradio.gpudsp.companion import cpp %>\
         this->${id} = gpudsp::image_sink::make(
-            gpudsp::stream_format(${sample_type}),
-            ${path},
-            ${cols},
-            ${overwrite});
+            gpudsp::stream_format(${cpp(sample_type)}),
+            ${cpp(path)},
+            ${cpp(cols)},
+            ${cpp(overwrite)});
     link: [gnuradio-gpudsp]
-    translations:
-        "(?<=[( ])'|'(?=[,)])": '"'
-        ' True(?=[,)])': ' true'
-        ' False(?=[,)])': ' false'
 
 documentation: |-
     Writes a raw image and its ENVI header, FILE.hdr, which GDAL opens. Several images of one width are stacked.

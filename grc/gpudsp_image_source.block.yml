@@ -1,6 +1,7 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
 id: gpudsp_image_source
 label: Image Source
-category: '[GPU DSP]'
+category: '[GPU DSP]/SAR'
 flags: [python, cpp, throttle]
 
 parameters:
@@ -11,11 +12,15 @@ parameters:
     label: Rows
     dtype: int
     default: '0'
+    options: ['0']
+    option_labels: [From the file]
     hide: ${ 'none' if rows else 'part' }
 -   id: cols
     label: Columns
     dtype: int
     default: '0'
+    options: ['0']
+    option_labels: [From the file]
     hide: ${ 'none' if cols else 'part' }
 -   id: dataset
     label: HDF5 Dataset
@@ -53,15 +58,14 @@ cpp_templates:
     includes: ['#include <gnuradio/gpudsp/image_source.h>']
     declarations: gr::gpudsp::image_source::sptr ${id};
     make: |-
+        <%! from gnuradio.gpudsp.companion import cpp %>\
         this->${id} = gpudsp::image_source::make(
-            ${path},
-            ${rows},
-            ${cols},
-            ${dataset},
-            ${sample_type});
+            ${cpp(path)},
+            ${cpp(rows)},
+            ${cpp(cols)},
+            ${cpp(dataset)},
+            ${cpp(sample_type)});
     link: [gnuradio-gpudsp]
-    translations:
-        "(?<=[( ])'|'(?=[,)])": '"'
 
 documentation: |-
     Streams an image row by row, and tags the stream with its shape. It reads raw files, with or without an ENVI header, and HDF5 datasets such as NISAR's.

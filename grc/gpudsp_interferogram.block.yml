@@ -1,6 +1,7 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
 id: gpudsp_interferogram
 label: Interferogram
-category: '[GPU DSP]'
+category: '[GPU DSP]/SAR'
 flags: [python, cpp]
 
 parameters:
@@ -70,15 +71,14 @@ cpp_templates:
     includes: ['#include <gnuradio/gpudsp/interferogram.h>']
     declarations: gr::gpudsp::interferogram::sptr ${id};
     make: |-
+        <%! from gnuradio.gpudsp.companion import cpp %>\
         this->${id} = gpudsp::interferogram::make(
-            ${rows},
-            ${cols},
-            gpudsp::per_axis<int>(${azimuth_looks}, ${range_looks}),
-            ${oversample},
-            ${device});
+            ${cpp(rows)},
+            ${cpp(cols)},
+            gpudsp::per_axis<int>(${cpp(azimuth_looks)}, ${cpp(range_looks)}),
+            ${cpp(oversample)},
+            ${cpp(device)});
     link: [gnuradio-gpudsp]
-    translations:
-        "(?<=[( ])'|'(?=[,)])": '"'
 
 documentation: |-
     The multilooked interferogram and the coherence of two co-registered images.

@@ -1,20 +1,21 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
 id: gpudsp_iq_source
 label: IQ Source
-category: '[GPU DSP]'
+category: '[GPU DSP]/Radio'
 flags: [python, cpp]
 
 parameters:
 -   id: path
     label: File
     dtype: file_open
-    default: '"-"'
 -   id: sample_type
     label: Stored Type
     dtype: string
     default: ''
-    options: ['', cu8, cs8, cs16, cf32, rs16, rf32]
-    option_labels: [From Header or Extension, Complex UInt8, Complex Int8, Complex Int16,
-        Complex Float32, Real Int16, Real Float32]
+    options: ['', cf32, cs16, cs8, cu8, rf32, rs16]
+    option_labels: [From the file, Complex Float32, Complex Int16, Complex Int8, Complex UInt8,
+        Real Float32, Real Int16]
+    hide: ${ 'none' if sample_type else 'part' }
 -   id: output_type
     label: Output Type
     dtype: string
@@ -31,11 +32,15 @@ parameters:
     label: Sample Rate (Hz)
     dtype: real
     default: '0'
+    options: ['0']
+    option_labels: [From the file]
     hide: ${ 'none' if sample_rate else 'part' }
 -   id: center_freq
-    label: Centre Frequency (Hz)
+    label: Center Freq (Hz)
     dtype: raw
     default: None
+    options: ['None']
+    option_labels: [From the file]
     hide: ${ 'part' if center_freq is None else 'none' }
 -   id: start
     label: Start (samples)
@@ -46,6 +51,8 @@ parameters:
     label: Length (samples)
     dtype: int
     default: '-1'
+    options: ['-1']
+    option_labels: [To the end]
     hide: ${ 'part' if length == -1 else 'none' }
 -   id: repeat
     label: Repeat
@@ -57,6 +64,8 @@ parameters:
     label: Only Channel
     dtype: raw
     default: None
+    options: ['None']
+    option_labels: [All]
     hide: ${ 'part' if channel is None else 'none' }
 
 outputs:
@@ -93,22 +102,18 @@ cpp_templates:
     includes: ['#include <gnuradio/gpudsp/iq_source.h>']
     declarations: gr::gpudsp::iq_source::sptr ${id};
     make: |-
+        <%! from gnuradio.gpudsp.companion import cpp %>\
         this->${id} = gpudsp::iq_source::make(
-            ${path},
-            ${sample_type},
-            ${sample_rate},
-            ${center_freq},
-            ${start},
-            ${length},
-            ${repeat},
-            ${channel},
-            gpudsp::stream_format(${output_type}, ${channels}));
+            ${cpp(path)},
+            ${cpp(sample_type)},
+            ${cpp(sample_rate)},
+            ${cpp(center_freq)},
+            ${cpp(start)},
+            ${cpp(length)},
+            ${cpp(repeat)},
+            ${cpp(channel)},
+            gpudsp::stream_format(${cpp(output_type)}, ${cpp(channels)}));
     link: [gnuradio-gpudsp]
-    translations:
-        "(?<=[( ])'|'(?=[,)])": '"'
-        ' True(?=[,)])': ' true'
-        ' False(?=[,)])': ' false'
-        ' None(?=[,)])': ' std::nullopt'
 
 documentation: |-
     Reads raw samples, WAV or SigMF from a file, or raw samples or WAV from a pipe, and tags the stream with its rate, frequency and time. It does not throttle.
@@ -119,10 +124,10 @@ documentation: |-
     Stored Type: needed for raw samples, unless it is their extension, such as .cu8. Others, such as ci32_be, can be typed in.
     Output Type, Output Channels: what the recording is read as. "gpudsp info FILE" shows both. A recording that gives another format is refused.
     Sample Rate: 0 takes the recording's.
-    Centre Frequency: None follows the recording.
+    Center Freq: None follows the recording.
     Start: samples to skip.
     Length: samples to read. -1 reads to the end.
     Repeat: plays those samples of a file for ever.
-    Only Channel: the one to read, counting from 0. With None all are read, and a stereo WAV is I and Q.
+    Only Channel: the one to read, counting from 0. With All, a stereo WAV is I and Q.
 
 file_format: 1

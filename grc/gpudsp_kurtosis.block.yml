@@ -1,6 +1,7 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
 id: gpudsp_kurtosis
 label: Spectral Kurtosis Flagger
-category: '[GPU DSP]'
+category: '[GPU DSP]/Pulsars'
 flags: [python, cpp]
 
 parameters:
@@ -8,8 +9,9 @@ parameters:
     label: Input Type
     dtype: string
     default: rf32
-    options: [rf32, ru16, ru8, rs8, ru4, ru2, ru1]
-    option_labels: [Float32, UInt16, UInt8, Int8, 4 Bits, 2 Bits, 1 Bit]
+    options: [rf32, ru16, rs8, ru8, ru4, ru2, ru1]
+    option_labels: [Real Float32, Real UInt16, Real Int8, Real UInt8, Real 4-bit, Real 2-bit,
+        Real 1-bit]
 -   id: channels
     label: Channels
     dtype: int
@@ -28,13 +30,15 @@ parameters:
     dtype: int
     default: '512'
 -   id: sigma
-    label: Sigma
+    label: Threshold (sigma)
     dtype: real
     default: '4.0'
 -   id: powers_averaged
     label: Powers Averaged
     dtype: real
     default: '0'
+    options: ['0']
+    option_labels: [From the tags]
     hide: ${ 'none' if powers_averaged else 'part' }
 -   id: device
     label: Device
@@ -80,17 +84,14 @@ cpp_templates:
     includes: ['#include <gnuradio/gpudsp/kurtosis.h>']
     declarations: gr::gpudsp::kurtosis::sptr ${id};
     make: |-
+        <%! from gnuradio.gpudsp.companion import cpp %>\
         this->${id} = gpudsp::kurtosis::make(
-            gpudsp::stream_format(${sample_type}, ${channels}, ${products}, ${trials}, false),
-            ${window},
-            ${sigma},
-            ${powers_averaged},
-            ${device});
+            gpudsp::stream_format(${cpp(sample_type)}, ${cpp(channels)}, ${cpp(products)}, ${cpp(trials)}, false),
+            ${cpp(window)},
+            ${cpp(sigma)},
+            ${cpp(powers_averaged)},
+            ${cpp(device)});
     link: [gnuradio-gpudsp]
-    translations:
-        "(?<=[( ])'|'(?=[,)])": '"'
-        ' True(?=[,)])': ' true'
-        ' False(?=[,)])': ' false'
 
 documentation: |-
     Replaces stretches of a channel that hold a carrier or impulsive interference by the channel's clean mean, and logs how much it replaced. A pulse that follows the trial's DM across channels is left alone.
@@ -98,11 +99,11 @@ documentation: |-
     Input: spectra, as [DM][product][channel], straight from a dedisperser.
     Output: the same, as floats.
 
-    Channels: in the whole band, which is subbands x channels a subband.
+    Channels: in the whole band, which is subbands x channels per subband.
     Products: 1 for Stokes I, and 4 for IQUV or coherence.
     Number of DMs: the length of the dedisperser's list, or 1 for a filterbank file.
     Window: spectra that are judged together; 64 or more.
-    Sigma: noise passes each limit as often as a normal variable passes so many deviations.
+    Threshold: noise passes each limit as often as a normal variable passes so many deviations.
     Powers Averaged: the independent powers in each value. 0 takes it from the tags.
     Device: auto, cpu, cuda or cuda:N. Between blocks on one GPU the data stays on it.
 

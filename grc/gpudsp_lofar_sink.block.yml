@@ -1,18 +1,20 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
 id: gpudsp_lofar_sink
 label: LOFAR Sink
-category: '[GPU DSP]'
+category: '[GPU DSP]/Pulsars'
 flags: [python, cpp]
 
 parameters:
 -   id: folder
     label: Folder
     dtype: dir_select
+    default: observation
 -   id: sample_type
     label: Input Type
     dtype: string
     default: cs8
-    options: [cs8, cf32]
-    option_labels: [Complex Int8, Complex Float32]
+    options: [cf32, cs8]
+    option_labels: [Complex Float32, Complex Int8]
 -   id: subbands
     label: Subbands
     dtype: int
@@ -46,15 +48,12 @@ cpp_templates:
     includes: ['#include <gnuradio/gpudsp/lofar_sink.h>']
     declarations: gr::gpudsp::lofar_sink::sptr ${id};
     make: |-
+        <%! from gnuradio.gpudsp.companion import cpp %>\
         this->${id} = gpudsp::lofar_sink::make(
-            gpudsp::stream_format(${sample_type}, ${subbands}, 2),
-            ${folder},
-            ${overwrite});
+            gpudsp::stream_format(${cpp(sample_type)}, ${cpp(subbands)}, 2),
+            ${cpp(folder)},
+            ${cpp(overwrite)});
     link: [gnuradio-gpudsp]
-    translations:
-        "(?<=[( ])'|'(?=[,)])": '"'
-        ' True(?=[,)])': ' true'
-        ' False(?=[,)])': ' false'
 
 documentation: |-
     Writes voltages as a LOFAR observation: FOLDER/L000001_SAP000_B000_S0_P000_bf.h5, its .raw, and the same for S1 to S3. The header comes from the stream's tags.

@@ -1,6 +1,7 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
 id: gpudsp_lofar_source
 label: LOFAR Source
-category: '[GPU DSP]'
+category: '[GPU DSP]/Pulsars'
 flags: [python, cpp, throttle]
 
 parameters:
@@ -11,8 +12,8 @@ parameters:
     label: Output Type
     dtype: string
     default: cs8
-    options: [cs8, cf32]
-    option_labels: [Complex Int8, Complex Float32]
+    options: [cf32, cs8]
+    option_labels: [Complex Float32, Complex Int8]
 -   id: subbands
     label: Subbands
     dtype: int
@@ -26,6 +27,8 @@ parameters:
     label: Length (samples)
     dtype: int
     default: '-1'
+    options: ['-1']
+    option_labels: [To the end]
     hide: ${ 'part' if length == -1 else 'none' }
 
 outputs:
@@ -53,14 +56,13 @@ cpp_templates:
     includes: ['#include <gnuradio/gpudsp/lofar_source.h>']
     declarations: gr::gpudsp::lofar_source::sptr ${id};
     make: |-
+        <%! from gnuradio.gpudsp.companion import cpp %>\
         this->${id} = gpudsp::lofar_source::make(
-            ${path},
-            ${start},
-            ${length},
-            gpudsp::stream_format(${sample_type}, ${subbands}, 2));
+            ${cpp(path)},
+            ${cpp(start)},
+            ${cpp(length)},
+            gpudsp::stream_format(${cpp(sample_type)}, ${cpp(subbands)}, 2));
     link: [gnuradio-gpudsp]
-    translations:
-        "(?<=[( ])'|'(?=[,)])": '"'
 
 documentation: |-
     Reads a LOFAR complex-voltage observation, and tags the stream with its rate, frequencies, start time and position.

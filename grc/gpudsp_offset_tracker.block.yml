@@ -1,6 +1,7 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
 id: gpudsp_offset_tracker
 label: Offset Tracker
-category: '[GPU DSP]'
+category: '[GPU DSP]/SAR'
 flags: [python, cpp]
 
 parameters:
@@ -13,27 +14,27 @@ parameters:
     dtype: int
     default: '1024'
 -   id: azimuth_window
-    label: Azimuth Window
+    label: Azimuth Window (px)
     dtype: int
     default: '64'
 -   id: range_window
-    label: Range Window
+    label: Range Window (px)
     dtype: int
     default: '64'
 -   id: azimuth_search
-    label: Azimuth Search
+    label: Azimuth Search (px)
     dtype: int
     default: '8'
 -   id: range_search
-    label: Range Search
+    label: Range Search (px)
     dtype: int
     default: '8'
 -   id: azimuth_step
-    label: Azimuth Step
+    label: Azimuth Step (px)
     dtype: int
     default: '64'
 -   id: range_step
-    label: Range Step
+    label: Range Step (px)
     dtype: int
     default: '64'
 -   id: deramp
@@ -44,9 +45,11 @@ parameters:
     option_labels: ['Yes', 'No']
     hide: ${ 'part' if deramp else 'none' }
 -   id: min_peak
-    label: Least Peak
+    label: Min Peak
     dtype: raw
     default: None
+    options: ['None']
+    option_labels: [Automatic]
     hide: ${ 'part' if min_peak is None else 'none' }
 -   id: device
     label: Device
@@ -96,21 +99,17 @@ cpp_templates:
     includes: ['#include <gnuradio/gpudsp/offset_tracker.h>']
     declarations: gr::gpudsp::offset_tracker::sptr ${id};
     make: |-
+        <%! from gnuradio.gpudsp.companion import cpp %>\
         this->${id} = gpudsp::offset_tracker::make(
-            ${rows},
-            ${cols},
-            gpudsp::per_axis<int>(${azimuth_window}, ${range_window}),
-            gpudsp::per_axis<int>(${azimuth_search}, ${range_search}),
-            gpudsp::per_axis<int>(${azimuth_step}, ${range_step}),
-            ${deramp},
-            ${min_peak},
-            ${device});
+            ${cpp(rows)},
+            ${cpp(cols)},
+            gpudsp::per_axis<int>(${cpp(azimuth_window)}, ${cpp(range_window)}),
+            gpudsp::per_axis<int>(${cpp(azimuth_search)}, ${cpp(range_search)}),
+            gpudsp::per_axis<int>(${cpp(azimuth_step)}, ${cpp(range_step)}),
+            ${cpp(deramp)},
+            ${cpp(min_peak)},
+            ${cpp(device)});
     link: [gnuradio-gpudsp]
-    translations:
-        "(?<=[( ])'|'(?=[,)])": '"'
-        ' True(?=[,)])': ' true'
-        ' False(?=[,)])': ' false'
-        ' None(?=[,)])': ' std::nullopt'
 
 documentation: |-
     Measures where each window of a reference image lies in a secondary one, to a small fraction of a pixel, by correlating amplitudes.
@@ -119,11 +118,11 @@ documentation: |-
     Output: seven floats for each window, as the Offsets Sink takes them: row and column of its first pixel in the reference; azimuth and range offset (position in the secondary less that in the reference, in pixels); peak (at most 1); SNR; valid (1 or 0).
 
     Rows, Columns: of each image, in pixels.
-    Window: its size: 8 to 1024 pixels.
-    Search: how far to look each way: 1 to 1024 pixels. Offsets must be half a pixel less.
+    Window: its size, from 8 to 1024 pixels.
+    Search: how far to look each way, from 1 to 1024 pixels. Offsets must be half a pixel less.
     Step: pixels between windows, which start at (search, search) and go on while the search area fits.
-    Deramp: No suits only images whose spectra are centred on 0.
-    Least Peak: a weaker correlation is not valid. None is 5.5 / sqrt(pixels in a window).
+    Deramp: turn it off only for images whose spectra are centred on 0.
+    Min Peak: a weaker correlation is not valid. Automatic is 5.5 / sqrt(pixels in a window).
     Device: auto, cpu, cuda or cuda:N. Between blocks on one GPU the data stays on it.
 
 file_format: 1

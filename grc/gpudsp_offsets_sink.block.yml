@@ -1,6 +1,7 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
 id: gpudsp_offsets_sink
 label: Offsets Sink
-category: '[GPU DSP]'
+category: '[GPU DSP]/SAR'
 flags: [python, cpp]
 
 parameters:
@@ -30,12 +31,10 @@ templates:
 cpp_templates:
     includes: ['#include <gnuradio/gpudsp/offsets_sink.h>']
     declarations: gr::gpudsp::offsets_sink::sptr ${id};
-    make: this->${id} = gpudsp::offsets_sink::make(${path}, ${overwrite});
+    make: |-
+        <%! from gnuradio.gpudsp.companion import cpp %>\
+        this->${id} = gpudsp::offsets_sink::make(${cpp(path)}, ${cpp(overwrite)});
     link: [gnuradio-gpudsp]
-    translations:
-        "(?<=[( ])'|'(?=[,)])": '"'
-        ' True(?=[,)])': ' true'
-        ' False(?=[,)])': ' false'
 
 documentation: |-
     Writes the Offset Tracker's output as CSV, with the columns row,col,azimuth_offset,range_offset,peak,snr,valid.

@@ -1,6 +1,7 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
 id: gpudsp_pulsar_source
 label: Pulsar Source
-category: '[GPU DSP]'
+category: '[GPU DSP]/Pulsars'
 flags: [python, cpp]
 
 parameters:
@@ -8,8 +9,8 @@ parameters:
     label: Output Type
     dtype: string
     default: cs8
-    options: [cs8, cf32]
-    option_labels: [Complex Int8, Complex Float32]
+    options: [cf32, cs8]
+    option_labels: [Complex Float32, Complex Int8]
 -   id: subbands
     label: Subbands
     dtype: int
@@ -24,7 +25,7 @@ parameters:
     dtype: real
     default: '195312.5'
 -   id: center_freq
-    label: Center Frequency (Hz)
+    label: Center Freq (Hz)
     dtype: real
     default: '150e6'
 -   id: dm
@@ -36,7 +37,7 @@ parameters:
     dtype: real
     default: '0.5'
 -   id: width
-    label: Width (s)
+    label: Pulse Width (s)
     dtype: real
     default: '1e-4'
 -   id: amplitude
@@ -47,6 +48,8 @@ parameters:
     label: Length (samples)
     dtype: int
     default: '-1'
+    options: ['-1']
+    option_labels: [Endless]
     hide: ${ 'part' if length == -1 else 'none' }
 -   id: seed
     label: Seed
@@ -88,19 +91,18 @@ cpp_templates:
     includes: ['#include <gnuradio/gpudsp/pulsar_source.h>']
     declarations: gr::gpudsp::pulsar_source::sptr ${id};
     make: |-
+        <%! from gnuradio.gpudsp.companion import cpp %>\
         this->${id} = gpudsp::pulsar_source::make(
-            gpudsp::stream_format(${sample_type}, ${subbands}, ${polarisations}),
-            ${sample_rate},
-            ${center_freq},
-            ${dm},
-            ${period},
-            ${width},
-            ${amplitude},
-            ${length},
-            ${seed});
+            gpudsp::stream_format(${cpp(sample_type)}, ${cpp(subbands)}, ${cpp(polarisations)}),
+            ${cpp(sample_rate)},
+            ${cpp(center_freq)},
+            ${cpp(dm)},
+            ${cpp(period)},
+            ${cpp(width)},
+            ${cpp(amplitude)},
+            ${cpp(length)},
+            ${cpp(seed)});
     link: [gnuradio-gpudsp]
-    translations:
-        "(?<=[( ])'|'(?=[,)])": '"'
 
 documentation: |-
     Simulates the voltages of a pulsar: a dispersed burst of noise every period, in noise with an rms of 16 in each real number. The stream is tagged, and starts at MJD 60000.
@@ -108,9 +110,9 @@ documentation: |-
     Output: one instant an item, as [subband][polarisation]. Subbands touch and rise in frequency.
 
     Sample Rate: of each subband, in Hz.
-    Center Frequency: the middle of the whole band, in Hz.
+    Center Freq: the middle of the whole band, in Hz.
     DM: the dispersion measure, in pc/cm^3.
-    Period, Width: of the burst, in seconds, rounded to whole samples. At the top of the band the first is half a period in.
+    Period, Pulse Width: of the burst, in seconds, rounded to whole samples. At the top of the band the first is half a period in.
     Amplitude: the burst's voltage over the noise's.
     Length: samples to make. -1 never ends.
     Seed: the same seed gives the same samples.

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 id: gpudsp_recording_source
 label: Recording Source
-category: '[GPU DSP]'
+category: '[GPU DSP]/Pulsars'
 flags: [python, cpp, throttle]
 
 parameters:
@@ -17,16 +17,16 @@ parameters:
     label: Output Type
     dtype: string
     default: cs8
-    options: [cs8, cu8, cs16, cu16, cf32, cu4, cu2, cu1, rs8, ru8, rs16, ru16, rf32, ru4, ru2, ru1]
-    option_labels: [Complex Int8, Complex UInt8, Complex Int16, Complex UInt16, Complex Float32,
-        Complex 4-bit, Complex 2-bit, Complex 1-bit, Real Int8, Real UInt8, Real Int16,
-        Real UInt16, Real Float32, Real 4-bit, Real 2-bit, Real 1-bit]
+    options: [cf32, cs16, cu16, cs8, cu8, cu4, cu2, cu1, rf32, rs16, ru16, rs8, ru8, ru4, ru2, ru1]
+    option_labels: [Complex Float32, Complex Int16, Complex UInt16, Complex Int8, Complex UInt8,
+        Complex 4-bit, Complex 2-bit, Complex 1-bit, Real Float32, Real Int16, Real UInt16,
+        Real Int8, Real UInt8, Real 4-bit, Real 2-bit, Real 1-bit]
 -   id: channels
     label: Output Channels
     dtype: int
     default: '1'
 -   id: products
-    label: Output Polarisations
+    label: Output Pols
     dtype: int
     default: '2'
 -   id: channel_major
@@ -34,7 +34,7 @@ parameters:
     dtype: bool
     default: 'True'
     options: ['True', 'False']
-    option_labels: ['Channel, Polarisation', 'Polarisation, Channel']
+    option_labels: ['[channel][polarisation]', '[polarisation][channel]']
     hide: ${ 'part' if channels > 1 and products > 1 else 'all' }
 -   id: start
     label: Start (samples)
@@ -45,50 +45,58 @@ parameters:
     label: Length (samples)
     dtype: int
     default: '-1'
+    options: ['-1']
+    option_labels: [To the end]
     hide: ${ 'part' if length == -1 else 'none' }
 -   id: sample_rate
     label: Sample Rate (Hz)
-    category: Missing Facts
+    category: Overrides
     dtype: real
     default: '0'
+    options: ['0']
+    option_labels: [From the file]
     hide: ${ 'none' if sample_rate else 'part' }
 -   id: center_freq
-    label: Centre Frequency (Hz)
-    category: Missing Facts
+    label: Center Freq (Hz)
+    category: Overrides
     dtype: real
     default: '0'
+    options: ['0']
+    option_labels: [From the file]
     hide: ${ 'none' if center_freq else 'part' }
 -   id: frequencies
-    label: Channel Frequencies (Hz)
-    category: Missing Facts
+    label: Channel Freqs (Hz)
+    category: Overrides
     dtype: real_vector
     default: '[]'
+    options: ['[]']
+    option_labels: [From the file]
     hide: ${ 'none' if len(frequencies) else 'part' }
 -   id: start_time
     label: Start Time
-    category: Missing Facts
+    category: Overrides
     dtype: string
     default: ''
     hide: ${ 'none' if start_time else 'part' }
 -   id: sideband
     label: Sideband
-    category: Missing Facts
+    category: Overrides
     dtype: string
     default: auto
     options: [auto, upper, lower]
-    option_labels: [From the File, Upper, Lower]
+    option_labels: [From the file, Upper, Lower]
     hide: ${ 'part' if sideband == 'auto' else 'none' }
 -   id: polarisations
     label: Polarisations
-    category: Missing Facts
+    category: Overrides
     dtype: int
     default: '0'
     options: ['0', '1', '2']
-    option_labels: [From the File, One, Two]
+    option_labels: [From the file, One, Two]
     hide: ${ 'none' if polarisations else 'part' }
 -   id: sample_type
-    label: Raw Type
-    category: Missing Facts
+    label: Stored Type
+    category: Overrides
     dtype: string
     default: ''
     hide: ${ 'none' if sample_type else 'part' }
@@ -105,7 +113,7 @@ outputs:
 
 asserts:
 - ${ path != '' }
-- ${ isinstance(more_paths, list) }
+- ${ isinstance(more_paths, (list, tuple)) }
 - ${ channels >= 1 and products >= 1 }
 - ${ start >= 0 }
 - ${ length == -1 or length >= 1 }
@@ -118,7 +126,7 @@ templates:
     imports: from gnuradio import gpudsp
     make: |-
         gpudsp.recording_source(
-            paths=[${path}, *${more_paths}],
+            paths=[${path}, *(${more_paths})],
             start=${start},
             length=${length},
             sample_rate=${sample_rate},
@@ -126,7 +134,7 @@ templates:
             sideband=${sideband},
             sample_type=${sample_type},
             polarisations=${polarisations},
-            frequencies=${frequencies},
+            frequencies=list((${frequencies})),
             start_time=${start_time},
             expected_format=gpudsp.stream_format(
                 ${output_type}, ${channels}, ${products}, 1, ${channel_major}))
@@ -135,23 +143,24 @@ cpp_templates:
     includes: ['#include <gnuradio/gpudsp/recording_source.h>']
     declarations: gr::gpudsp::recording_source::sptr ${id};
     make: |-
+        <%! from gnuradio.gpudsp.companion import cpp, cpp_vector %>\
         this->${id} = gpudsp::recording_source::make(
-            std::vector<std::string>{ ${path}, ${str(more_paths).strip()[1:-1].replace("'", '"')} },
-            ${start},
-            ${length},
-            ${sample_rate},
-            ${center_freq},
-            ${sideband},
-            ${sample_type},
-            ${polarisations},
-            std::vector<double>{ ${str(frequencies).strip().strip('[]()')} },
-            ${start_time},
-            gpudsp::stream_format(${output_type}, ${channels}, ${products}, 1, ${channel_major}));
+            [&] {
+                auto paths = ${cpp_vector(more_paths, 'std::string')};
+                paths.insert(paths.begin(), ${cpp(path)});
+                return paths;
+            }(),
+            ${cpp(start)},
+            ${cpp(length)},
+            ${cpp(sample_rate)},
+            ${cpp(center_freq)},
+            ${cpp(sideband)},
+            ${cpp(sample_type)},
+            ${cpp(polarisations)},
+            ${cpp_vector(frequencies)},
+            ${cpp(start_time)},
+            gpudsp::stream_format(${cpp(output_type)}, ${cpp(channels)}, ${cpp(products)}, 1, ${cpp(channel_major)}));
     link: [gnuradio-gpudsp]
-    translations:
-        "(?<=[( ])'|'(?=[,)])": '"'
-        ' True(?=[,)])': ' true'
-        ' False(?=[,)])': ' false'
 
 documentation: |-
     Reads PSRDADA, GUPPI RAW, VDIF, SIGPROC filterbank, LOFAR, SigMF, WAV or raw samples, which it recognises by content, and tags the stream with its rate, frequencies, start time and position. Lost frames keep their place in time.
@@ -159,15 +168,15 @@ documentation: |-
     Output: one instant an item, as it is stored. Packed values stay packed, as bytes; an item is then the fewest instants that fill whole bytes.
 
     Later Files: a list of the other files of the sequence.
-    Output Type, Channels, Polarisations, Order: what the recording is read as. "gpudsp info FILE" shows them, and a recording that gives another format is refused. Filterbanks have the order Polarisation, Channel.
+    Output Type, Channels, Pols, Order: what the recording is read as. "gpudsp info FILE" shows them, and a recording that gives another format is refused. Filterbanks have the order [polarisation][channel].
     Start: samples to skip.
     Length: samples to read. -1 reads to the end.
 
-    Missing Facts replace what the file says; 0 or empty keeps it.
-    Centre Frequency: that at the samples' 0 Hz, which is the band's middle, or a quarter of the rate off it if they are real. Channels that the file does not list are taken to touch, and to fall in a lower sideband.
-    Channel Frequencies: the same for each channel, where they do not touch.
+    Overrides replace what the file says; 0 or empty keeps it.
+    Center Freq: that at the samples' 0 Hz, which is the band's middle, or a quarter of the rate off it if they are real. Channels that the file does not list are taken to touch, and to fall in a lower sideband.
+    Channel Freqs: the same for each channel, where they do not touch.
     Start Time: of the recording's first sample, in UTC like 2020-01-01T00:16:40.5 or as an MJD.
     Polarisations: Two pairs the neighbouring channels of VDIF or SigMF. Either settles GUPPI's NPOL 2.
-    Raw Type: such as cu8, for raw samples whose extension does not give it.
+    Stored Type: such as cu8, for raw samples whose extension does not give it.
 
 file_format: 1

@@ -1,6 +1,7 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
 id: gpudsp_requantiser
 label: Requantiser
-category: '[GPU DSP]'
+category: '[GPU DSP]/Pulsars'
 flags: [python, cpp]
 
 parameters:
@@ -27,12 +28,14 @@ parameters:
     dtype: string
     default: frozen
     options: [frozen, running, none]
-    option_labels: [Frozen, Running, None]
+    option_labels: [Frozen, Running, 'None']
     hide: ${ 'all' if bits == 32 else 'none' }
 -   id: interval
     label: Interval (spectra)
     dtype: int
     default: '0'
+    options: ['0']
+    option_labels: [Automatic]
     hide: ${ 'all' if bits == 32 or scaling == 'none' else 'part' }
 -   id: memory_limit
     label: Memory Limit (MiB)
@@ -77,23 +80,22 @@ templates:
             bits=${bits},
             scaling=${scaling},
             interval=${interval},
-            memory_limit=${memory_limit} * 2**20,
+            memory_limit=(${memory_limit}) * 2**20,
             device=${device})
 
 cpp_templates:
     includes: ['#include <gnuradio/gpudsp/requantiser.h>']
     declarations: gr::gpudsp::requantiser::sptr ${id};
     make: |-
+        <%! from gnuradio.gpudsp.companion import cpp %>\
         this->${id} = gpudsp::requantiser::make(
-            gpudsp::stream_format("rf32", ${channels}, ${products}, ${trials}, false),
-            ${bits},
-            ${scaling},
-            ${interval},
-            static_cast<std::uint64_t>(${memory_limit}) << 20,
-            ${device});
+            gpudsp::stream_format("rf32", ${cpp(channels)}, ${cpp(products)}, ${cpp(trials)}, false),
+            ${cpp(bits)},
+            ${cpp(scaling)},
+            ${cpp(interval)},
+            static_cast<std::uint64_t>(${cpp(memory_limit)}) << 20,
+            ${cpp(device)});
     link: [gnuradio-gpudsp]
-    translations:
-        "(?<=[( ])'|'(?=[,)])": '"'
 
 documentation: |-
     Scales float spectra to the 1 to 16 bits of a filterbank file. Each value of a spectrum has its own mean and sigma, which travel on in tags.
@@ -101,7 +103,7 @@ documentation: |-
     Input: float spectra, as [DM][product][channel].
     Output: the same, as unsigned integers, packed under 8 bits, or as unchanged floats.
 
-    Channels: in the whole band, which is subbands x channels a subband.
+    Channels: in the whole band, which is subbands x channels per subband.
     Products: 1 for Stokes I, and 4 for IQUV or coherence.
     Number of DMs: the length of the dedisperser's list.
     Bits: with s = (z - mean) / sigma, 1 gives floor(s + 1), 2 floor(s + 2), 4 floor(2 s + 6), 8 floor(32 s + 96) and 16 floor(8192 s + 24576), all clipped. A dead channel has s = 0.

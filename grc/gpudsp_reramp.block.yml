@@ -1,6 +1,7 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
 id: gpudsp_reramp
 label: Reramp
-category: '[GPU DSP]'
+category: '[GPU DSP]/SAR'
 flags: [python, cpp]
 
 parameters:
@@ -44,13 +45,12 @@ cpp_templates:
     includes: ['#include <gnuradio/gpudsp/reramp.h>']
     declarations: gr::gpudsp::reramp::sptr ${id};
     make: |-
+        <%! from gnuradio.gpudsp.companion import cpp %>\
         this->${id} = gpudsp::reramp::make(
-            ${rows},
-            ${cols},
-            ${device});
+            ${cpp(rows)},
+            ${cpp(cols)},
+            ${cpp(device)});
     link: [gnuradio-gpudsp]
-    translations:
-        "(?<=[( ])'|'(?=[,)])": '"'
 
 documentation: |-
     Puts back the phase ramps that Deramp took out, from its gpudsp_slopes tags. Upsample may stand between the two.

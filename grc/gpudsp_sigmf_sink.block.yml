@@ -1,6 +1,7 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
 id: gpudsp_sigmf_sink
 label: SigMF Sink
-category: '[GPU DSP]'
+category: '[GPU DSP]/Radio'
 flags: [python, cpp]
 
 parameters:
@@ -24,11 +25,15 @@ parameters:
     label: Sample Rate (Hz)
     dtype: real
     default: '0'
+    options: ['0']
+    option_labels: [From the tags]
     hide: ${ 'none' if sample_rate else 'part' }
 -   id: center_freq
-    label: Centre Frequency (Hz)
+    label: Center Freq (Hz)
     dtype: raw
     default: None
+    options: ['None']
+    option_labels: [From the tags]
     hide: ${ 'part' if center_freq is None else 'none' }
 -   id: overwrite
     label: Overwrite
@@ -36,6 +41,13 @@ parameters:
     default: 'False'
     options: ['True', 'False']
     option_labels: ['Yes', 'No']
+-   id: split_channels
+    label: Split Channels
+    dtype: bool
+    default: 'False'
+    options: ['True', 'False']
+    option_labels: ['Yes', 'No']
+    hide: ${ 'none' if split_channels or channels > 1 else 'all' }
 
 inputs:
 -   domain: stream
@@ -58,24 +70,22 @@ templates:
             path=${path},
             sample_rate=${sample_rate},
             center_freq=${center_freq},
-            overwrite=${overwrite})
+            overwrite=${overwrite},
+            split_channels=${split_channels})
 
 cpp_templates:
     includes: ['#include <gnuradio/gpudsp/sigmf_sink.h>']
     declarations: gr::gpudsp::sigmf_sink::sptr ${id};
     make: |-
+        <%! from gnuradio.gpudsp.companion import cpp %>\
         this->${id} = gpudsp::sigmf_sink::make(
-            gpudsp::stream_format(${sample_type}, ${channels}),
-            ${path},
-            ${sample_rate},
-            ${center_freq},
-            ${overwrite});
+            gpudsp::stream_format(${cpp(sample_type)}, ${cpp(channels)}),
+            ${cpp(path)},
+            ${cpp(sample_rate)},
+            ${cpp(center_freq)},
+            ${cpp(overwrite)},
+            ${cpp(split_channels)});
     link: [gnuradio-gpudsp]
-    translations:
-        "(?<=[( ])'|'(?=[,)])": '"'
-        ' True(?=[,)])': ' true'
-        ' False(?=[,)])': ' false'
-        ' None(?=[,)])': ' std::nullopt'
 
 documentation: |-
     Writes a SigMF recording: STEM.sigmf-data and STEM.sigmf-meta. A retune or a gap starts a new capture, and other tags become annotations.
@@ -86,7 +96,8 @@ documentation: |-
 
     File: the stem, or the name of either file. Its folder must exist.
     Sample Rate: 0 takes it from the tags. Give it after a stock block that changes the rate.
-    Centre Frequency: None follows the tags.
+    Center Freq: None follows the tags.
     Overwrite: whether existing files may be replaced.
+    Split Channels: writes a recording for each channel, as STEM_000 and so on. It suits the Channelizer's vector output.
 
 file_format: 1

@@ -1,6 +1,7 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
 id: gpudsp_spectrum
 label: Spectrum
-category: '[GPU DSP]'
+category: '[GPU DSP]/Radio'
 flags: [python, cpp]
 
 parameters:
@@ -8,19 +9,19 @@ parameters:
     label: Input Type
     dtype: string
     default: cf32
-    options: [cs8, cu8, cs16, cu16, cf32, rs8, ru8, rs16, ru16, rf32]
-    option_labels: [Complex Int8, Complex UInt8, Complex Int16, Complex UInt16,
-        Complex Float32, Int8, UInt8, Int16, UInt16, Float32]
+    options: [cf32, cs16, cu16, cs8, cu8, rf32, rs16, ru16, rs8, ru8]
+    option_labels: [Complex Float32, Complex Int16, Complex UInt16, Complex Int8, Complex UInt8,
+        Real Float32, Real Int16, Real UInt16, Real Int8, Real UInt8]
 -   id: channels
     label: Input Channels
     dtype: int
     default: '1'
     hide: ${ 'part' if channels == 1 else 'none' }
 -   id: channel
-    label: Channel
+    label: Selected Channel
     dtype: int
     default: '0'
-    hide: ${ 'part' if channels == 1 else 'none' }
+    hide: ${ 'all' if channels == 1 and channel == 0 else 'none' }
 -   id: size
     label: FFT Size
     dtype: int
@@ -34,9 +35,9 @@ parameters:
     dtype: string
     default: hann
     options: [rectangular, hann, hamming, blackman, blackman-harris, flat-top, values]
-    option_labels: [Rectangular, Hann, Hamming, Blackman, Blackman-Harris, Flat-top, Given Values]
+    option_labels: [Rectangular, Hann, Hamming, Blackman, Blackman-Harris, Flat-top, Given Weights]
 -   id: window_values
-    label: Window Values
+    label: Window Weights
     dtype: real_vector
     default: '[]'
     hide: ${ 'none' if window == 'values' else 'all' }
@@ -61,11 +62,15 @@ parameters:
     label: Sample Rate (Hz)
     dtype: real
     default: '0'
-    hide: ${ 'part' if sample_rate == 0 else 'none' }
+    options: ['0']
+    option_labels: [From the tags]
+    hide: ${ 'none' if sample_rate or scale == 'density' else 'part' }
 -   id: center_freq
-    label: Center Frequency (Hz)
+    label: Center Freq (Hz)
     dtype: raw
     default: None
+    options: ['None']
+    option_labels: [From the tags]
     hide: ${ 'part' if center_freq is None else 'none' }
 -   id: device
     label: Device
@@ -107,7 +112,7 @@ templates:
             format=gpudsp.stream_format(${sample_type}, ${channels}),
             size=${size},
             averages=${averages},
-            window=${window_values if str(window)[1:-1] == 'values' else window},
+            window=${'(%s)' % window_values if window() == 'values' else window},
             overlap=${overlap},
             scale=${scale},
             decibels=${decibels},
@@ -120,28 +125,20 @@ cpp_templates:
     includes: ['#include <gnuradio/gpudsp/spectrum.h>']
     declarations: gr::gpudsp::spectrum::sptr ${id};
     make: |-
+        <%! from gnuradio.gpudsp.companion import cpp, cpp_vector %>\
         this->${id} = gpudsp::spectrum::make(
-            gpudsp::stream_format(${sample_type}, ${channels}),
-            ${size},
-            ${averages},
-        % if str(window)[1:-1] == 'values':
-            std::vector<double>{ ${', '.join(repr(float(value)) for value in window_values())} },
-        % else:
-            ${window},
-        % endif
-            ${overlap},
-            ${scale},
-            ${decibels},
-            ${channel},
-            ${sample_rate},
-            ${center_freq},
-            ${device});
+            gpudsp::stream_format(${cpp(sample_type)}, ${cpp(channels)}),
+            ${cpp(size)},
+            ${cpp(averages)},
+            ${cpp_vector(window_values) if window() == 'values' else cpp(window)},
+            ${cpp(overlap)},
+            ${cpp(scale)},
+            ${cpp(decibels)},
+            ${cpp(channel)},
+            ${cpp(sample_rate)},
+            ${cpp(center_freq)},
+            ${cpp(device)});
     link: [gnuradio-gpudsp]
-    translations:
-        "(?<=[( ])'|'(?=[,)])": '"'
-        ' True(?=[,)])': ' true'
-        ' False(?=[,)])': ' false'
-        ' None(?=[,)])': ' std::nullopt'
 
 documentation: |-
     Averaged, calibrated spectra of a whole band or of one channel. Integers are scaled to plus or minus 1.
@@ -149,14 +146,14 @@ documentation: |-
     Input: real or complex samples.
     Output: float vectors that rise in frequency, as the QT GUI Vector Sink takes them. Complex input gives FFT Size bins, with DC in the middle. Real input gives half as many, from DC up to but not including half the rate.
 
-    Input Channels, Channel: the length of a vector stream, and which of its channels to take.
+    Input Channels, Selected Channel: the length of a vector stream, and which of its channels to take.
     FFT Size: 4 to 4194304. Powers of two are fastest and need the least memory.
     Averages: FFTs in each vector. A retune, a gap or the end of the stream gives a shorter average.
     Window: Flat-top reads a tone's level anywhere between bins. Blackman-Harris has the lowest side lobes.
     Overlap: samples that each FFT shares with the one before.
     Scale: under Power a complex tone of amplitude A reads A^2, and a real cosine A^2 / 2. Under Magnitude both read A. Power per Hz needs the sample rate.
     Sample Rate: 0 takes it from the tags.
-    Center Frequency: the frequency at the channel's 0 Hz. None takes it from the tags.
+    Center Freq: the frequency at the channel's 0 Hz. None takes it from the tags.
     Device: auto, cpu, cuda or cuda:N. Between blocks on one GPU the data stays on it.
 
 file_format: 1

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 id: gpudsp_tone_finder
 label: Tone Finder
-category: '[GPU DSP]'
+category: '[GPU DSP]/Tones'
 flags: [python, cpp]
 
 parameters:
@@ -9,15 +9,15 @@ parameters:
     label: Input Type
     dtype: string
     default: cf32
-    options: [cs8, cu8, cs16, cu16, cf32, rs8, ru8, rs16, ru16, rf32]
-    option_labels: [Complex Int8, Complex UInt8, Complex Int16, Complex UInt16,
-        Complex Float32, Int8, UInt8, Int16, UInt16, Float32]
+    options: [cf32, cs16, cu16, cs8, cu8, rf32, rs16, ru16, rs8, ru8]
+    option_labels: [Complex Float32, Complex Int16, Complex UInt16, Complex Int8, Complex UInt8,
+        Real Float32, Real Int16, Real UInt16, Real Int8, Real UInt8]
 -   id: size
     label: Frame Size
     dtype: int
     default: '1048576'
 -   id: max_tones
-    label: Most Tones
+    label: Max Tones
     dtype: int
     default: '50'
 -   id: method
@@ -25,14 +25,16 @@ parameters:
     dtype: string
     default: auto
     options: [auto, sparse, dense]
-    option_labels: ['Faster, Checked', Sparse, Dense]
+    option_labels: [Automatic, Sparse, Dense]
 -   id: threshold_db
-    label: Least SNR (dB)
+    label: Min SNR (dB)
     dtype: raw
     default: None
+    options: ['None']
+    option_labels: [Automatic]
     hide: ${ 'part' if threshold_db is None else 'none' }
 -   id: max_unexplained
-    label: Most Unexplained
+    label: Max Unexplained
     dtype: real
     default: '0.01'
     hide: ${ 'part' if method == 'auto' else 'all' }
@@ -40,20 +42,31 @@ parameters:
     label: Sample Rate (Hz)
     dtype: real
     default: '0'
+    options: ['0']
+    option_labels: [From the tags]
 -   id: center_freq
-    label: Center Frequency (Hz)
+    label: Center Freq (Hz)
     dtype: raw
     default: None
+    options: ['None']
+    option_labels: [From the tags]
     hide: ${ 'part' if center_freq is None else 'none' }
 -   id: display_points
     label: Display Points
     dtype: int
     default: '1024'
-    hide: part
+    hide: ${ 'part' if streams else 'all' }
 -   id: seed
     label: Seed
     dtype: int
     default: '0'
+    hide: ${ 'all' if method == 'dense' else 'part' }
+-   id: streams
+    label: Outputs
+    dtype: bool
+    default: 'True'
+    options: ['True', 'False']
+    option_labels: [Streams and messages, Messages only]
     hide: part
 -   id: device
     label: Device
@@ -69,17 +82,19 @@ inputs:
         ${ {'cs8': 'sc8', 'cu8': 'sc8', 'cs16': 'sc16', 'cu16': 'sc16', 'cf32': 'complex',
         'rs16': 'short', 'ru16': 'short', 'rf32': 'float'}.get(sample_type, 'byte') }
 
+# The scheduler cannot feed the second stream without the first.
 outputs:
 -   domain: stream
     label: table
     dtype: byte
     vlen: ${ 32 * max_tones }
-    optional: true
+    hide: ${ not streams }
 -   domain: stream
     label: display
     dtype: float
     vlen: ${ display_points }
     optional: true
+    hide: ${ not streams }
 -   domain: message
     id: tones
     optional: true
@@ -117,36 +132,37 @@ cpp_templates:
     includes: ['#include <gnuradio/gpudsp/tone_finder.h>']
     declarations: gr::gpudsp::tone_finder::sptr ${id};
     make: |-
+        <%! from gnuradio.gpudsp.companion import cpp %>\
         this->${id} = gpudsp::tone_finder::make(
-            gpudsp::stream_format(${sample_type}),
-            ${size},
-            ${max_tones},
-            ${method},
-            ${threshold_db},
-            ${max_unexplained},
-            ${sample_rate},
-            ${center_freq},
-            ${display_points},
-            ${seed},
-            ${device});
+            gpudsp::stream_format(${cpp(sample_type)}),
+            ${cpp(size)},
+            ${cpp(max_tones)},
+            ${cpp(method)},
+            ${cpp(threshold_db)},
+            ${cpp(max_unexplained)},
+            ${cpp(sample_rate)},
+            ${cpp(center_freq)},
+            ${cpp(display_points)},
+            ${cpp(seed)},
+            ${cpp(device)});
     link: [gnuradio-gpudsp]
-    translations:
-        "(?<=[( ])'|'(?=[,)])": '"'
-        ' None(?=[,)])': ' std::nullopt'
 
 documentation: |-
     The frequency, amplitude, phase and SNR of the steady tones in each long frame.
 
     Input: real or complex samples. Integers are scaled to plus or minus 1.
-    table: for a Tones Sink. A frame is Most Tones rows of four doubles (32 bytes): frequency (Hz), amplitude, phase (radians) and SNR (dB), strongest first and padded with NaN. Connect it, if only to a Null Sink, if you connect display.
+    table: for a Tones Sink. A frame is Max Tones rows of four doubles (32 bytes): frequency (Hz), amplitude, phase (radians) and SNR (dB), strongest first and padded with NaN. If it is not wanted, give it to a Null Sink of 32 x Max Tones bytes.
     display: for a QT GUI Vector Sink. Display Points levels in dB, from the lowest frequency to the highest.
     tones (message): a dictionary of the same columns, frame, method and unexplained, the fraction of the frame's energy that they leave.
 
     Frame Size: a power of two from 4096 to 134217728.
-    Method: Sparse reads a small part of the frame, and misses weak tones. Dense is a whole FFT. Faster, Checked takes the faster for the size, and does a frame densely if a sparse answer leaves over Most Unexplained, noise included.
-    Least SNR: against the noise in a band of rate / size. None is one that noise reaches in under one frame in 10000.
-    Sample Rate: 0 takes it from the tags.
-    Center Frequency: the frequency at the input's 0 Hz. None takes it from the tags.
+    Max Tones: up to 50000. There are fewer where no more stand out.
+    Method: Sparse reads a small part of the frame, and misses weak tones. Dense is a whole FFT. Automatic takes the faster for the size, and does a frame densely if a sparse answer leaves over Max Unexplained, noise included.
+    Min SNR: against the noise in a band of rate / size. Automatic is one that noise reaches in under one frame in 10000.
+    Sample Rate: 0 takes it from the tags. Give it after a stock source, since most send none.
+    Center Freq: the frequency at the input's 0 Hz. None takes it from the tags.
+    Seed: of the sparse method's random choices.
+    Outputs: "Messages only" takes the two stream ports away.
     Device: auto, cpu, cuda or cuda:N. Between blocks on one GPU the data stays on it.
 
 file_format: 1

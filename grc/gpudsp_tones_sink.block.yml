@@ -1,12 +1,12 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 id: gpudsp_tones_sink
 label: Tones Sink
-category: '[GPU DSP]'
+category: '[GPU DSP]/Tones'
 flags: [python, cpp]
 
 parameters:
 -   id: max_tones
-    label: Most Tones
+    label: Max Tones
     dtype: int
     default: '50'
 -   id: path
@@ -36,19 +36,17 @@ templates:
 cpp_templates:
     includes: ['#include <gnuradio/gpudsp/tones_sink.h>']
     declarations: gr::gpudsp::tones_sink::sptr ${id};
-    make: this->${id} = gpudsp::tones_sink::make(${max_tones}, ${path}, ${overwrite});
+    make: |-
+        <%! from gnuradio.gpudsp.companion import cpp %>\
+        this->${id} = gpudsp::tones_sink::make(${cpp(max_tones)}, ${cpp(path)}, ${cpp(overwrite)});
     link: [gnuradio-gpudsp]
-    translations:
-        "(?<=[( ])'|'(?=[,)])": '"'
-        ' True(?=[,)])': ' true'
-        ' False(?=[,)])': ' false'
 
 documentation: |-
     Writes the Tone Finder's table as CSV, with the columns frame,frequency_hz,amplitude,phase,snr_db,method.
 
     The file ends in .part until the input has ended, or a live flowgraph has closed, and nothing has failed.
 
-    Most Tones: the Tone Finder's.
+    Max Tones: the Tone Finder's.
     File: its folder must exist.
     Overwrite: whether an existing file may be replaced.
 

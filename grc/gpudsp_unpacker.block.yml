@@ -1,6 +1,7 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
 id: gpudsp_unpacker
 label: Unpacker
-category: '[GPU DSP]'
+category: '[GPU DSP]/Radio'
 flags: [python, cpp]
 
 parameters:
@@ -8,10 +9,10 @@ parameters:
     label: Input Type
     dtype: string
     default: cs8
-    options: [cs8, cu8, cs16, cu16, cf32, cu4, cu2, cu1, rs8, ru8, rs16, ru16, rf32, ru4, ru2, ru1]
-    option_labels: [Complex Int8, Complex UInt8, Complex Int16, Complex UInt16, Complex Float32,
-        Complex 4 Bits, Complex 2 Bits, Complex 1 Bit, Int8, UInt8, Int16, UInt16, Float32,
-        4 Bits, 2 Bits, 1 Bit]
+    options: [cf32, cs16, cu16, cs8, cu8, cu4, cu2, cu1, rf32, rs16, ru16, rs8, ru8, ru4, ru2, ru1]
+    option_labels: [Complex Float32, Complex Int16, Complex UInt16, Complex Int8, Complex UInt8,
+        Complex 4-bit, Complex 2-bit, Complex 1-bit, Real Float32, Real Int16, Real UInt16,
+        Real Int8, Real UInt8, Real 4-bit, Real 2-bit, Real 1-bit]
 -   id: channels
     label: Channels
     dtype: int
@@ -77,15 +78,12 @@ cpp_templates:
     includes: ['#include <gnuradio/gpudsp/unpacker.h>']
     declarations: gr::gpudsp::unpacker::sptr ${id};
     make: |-
+        <%! from gnuradio.gpudsp.companion import cpp %>\
         this->${id} = gpudsp::unpacker::make(
-            gpudsp::stream_format(${sample_type}, ${channels}, ${polarisations}, ${trials}, ${channel_major}),
-            ${gain},
-            ${device});
+            gpudsp::stream_format(${cpp(sample_type)}, ${cpp(channels)}, ${cpp(polarisations)}, ${cpp(trials)}, ${cpp(channel_major)}),
+            ${cpp(gain)},
+            ${cpp(device)});
     link: [gnuradio-gpudsp]
-    translations:
-        "(?<=[( ])'|'(?=[,)])": '"'
-        ' True(?=[,)])': ' true'
-        ' False(?=[,)])': ' false'
 
 documentation: |-
     Turns samples of any encoding into floats, times a gain. Integers keep their own units. Unsigned voltages are offset binary, with zero at 8, 127.5 or 32767.5; those of 1 and 2 bits have the levels of VDIF. Detected values are plain counts, and lost samples are zeros.

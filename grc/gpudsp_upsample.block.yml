@@ -1,6 +1,7 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
 id: gpudsp_upsample
 label: Upsample
-category: '[GPU DSP]'
+category: '[GPU DSP]/SAR'
 flags: [python, cpp]
 
 parameters:
@@ -21,18 +22,18 @@ parameters:
     dtype: int
     default: '2'
 -   id: sample_type
-    label: Type
+    label: Image Type
     dtype: string
     default: cf32
     options: [cf32, cf64]
     option_labels: [Complex Float32, Complex Float64]
 -   id: azimuth_shift
-    label: Azimuth Shift (pixels)
+    label: Azimuth Shift (px)
     dtype: real
     default: '0'
     hide: ${ 'none' if azimuth_shift else 'part' }
 -   id: range_shift
-    label: Range Shift (pixels)
+    label: Range Shift (px)
     dtype: real
     default: '0'
     hide: ${ 'none' if range_shift else 'part' }
@@ -83,7 +84,7 @@ templates:
             col_factor=${col_factor},
             sample_type=${sample_type},
             shift=(${azimuth_shift}, ${range_shift}),
-            multiplier=${multiplier},
+            multiplier=(${multiplier}),
             nyquist=${nyquist},
             device=${device})
 
@@ -91,20 +92,18 @@ cpp_templates:
     includes: ['#include <gnuradio/gpudsp/upsample.h>']
     declarations: gr::gpudsp::upsample::sptr ${id};
     make: |-
-        <% values = ', '.join('{ %r, %r }' % (z.real, z.imag) for z in map(complex, multiplier())) %>\
+        <%! from gnuradio.gpudsp.companion import cpp, cpp_vector %>\
         this->${id} = gpudsp::upsample::make(
-            ${rows},
-            ${cols},
-            ${row_factor},
-            ${col_factor},
-            ${sample_type},
-            gpudsp::per_axis<double>(${azimuth_shift}, ${range_shift}),
-            std::vector<std::complex<double>>{ ${values} },
-            ${nyquist},
-            ${device});
+            ${cpp(rows)},
+            ${cpp(cols)},
+            ${cpp(row_factor)},
+            ${cpp(col_factor)},
+            ${cpp(sample_type)},
+            gpudsp::per_axis<double>(${cpp(azimuth_shift)}, ${cpp(range_shift)}),
+            ${cpp_vector(multiplier, 'std::complex<double>')},
+            ${cpp(nyquist)},
+            ${cpp(device)});
     link: [gnuradio-gpudsp]
-    translations:
-        "(?<=[( ])'|'(?=[,)])": '"'
 
 documentation: |-
     Interpolates each tile or image by padding its spectrum with zeros, and keeps the values at the original positions. A tile is taken to be periodic, with its spectrum centred on 0: deramp it first.

@@ -1,57 +1,25 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""The GNU Radio Companion descriptors, and the dedispersion example."""
+"""The GNU Radio Companion descriptors agree with their blocks."""
 
 import ast
 import itertools
 import re
 import runpy
-import subprocess
-import sys
-from pathlib import Path
 
+import flowgraphs
 import numpy as np
+import pmt
 import pytest
-from gnuradio import gpudsp, gr
+from canvases import BLOCKS, ROOT, Canvas, construct, platform, simulate
+from gnuradio import gpudsp
+from images import noise
+from radio_files import sigmf
+from scenes import write_pair
+from telescope_files import dada, voltages
 
-ROOT = Path(__file__).resolve().parents[2]
-EXAMPLE = ROOT / "examples" / "lofar_dedisperse.grc"
-BLOCKS = sorted(
-    name
-    for name, member in vars(gpudsp).items()
-    if isinstance(member, type) and issubclass(member, gpudsp.block) and name != "block"
-)
 VOLTAGE_TYPES = ["cs8", "cu8", "cs16", "cu16", "cf32"]
 REAL_TYPES = ["rs8", "ru8", "rs16", "ru16", "rf32"]
 PIXEL_TYPES = ["cf32", "cf64", "rf32", "rf64"]
-
-
-def run(*command, cwd=None):
-    words = [str(word) for word in command]
-    return subprocess.run(words, cwd=cwd, capture_output=True, text=True, timeout=300)
-
-
-def succeed(*command, cwd=None):
-    result = run(*command, cwd=cwd)
-    assert result.returncode == 0, result.stdout + result.stderr
-    return result.stdout
-
-
-def simulate(folder, *arguments):
-    return succeed("gpudsp", "simulate", "-o", folder, "--duration", 1, *arguments).strip()
-
-
-@pytest.fixture(scope="module")
-def platform():
-    from gnuradio.grc.core.platform import Platform
-
-    platform = Platform(
-        name="test",
-        prefs=gr.prefs(),
-        version=gr.version(),
-        version_parts=(gr.major_version(), gr.api_version(), gr.minor_version()),
-    )
-    platform.build_library()
-    return platform
 
 
 @pytest.fixture(scope="module")
@@ -60,55 +28,8 @@ def observation(tmp_path_factory):
 
 
 @pytest.fixture
-def canvas(platform, observation, tmp_path):
-    return Canvas(platform, observation, tmp_path)
-
-
-@pytest.fixture(scope="module")
-def example(tmp_path_factory):
-    """Compiled in an empty folder, where the default input does not exist."""
-    folder = tmp_path_factory.mktemp("example")
-    succeed("grcc", "-o", folder, EXAMPLE, cwd=folder)
-    return folder / "lofar_dedisperse.py"
-
-
-class Canvas:
-    """A flowgraph being edited, whose file blocks get paths that work."""
-
-    def __init__(self, platform, observation, folder):
-        self.flowgraph = platform.make_flow_graph()
-        self.flowgraph.options_block.params["id"].set_value("generated")
-        self.flowgraph.options_block.params["generate_options"].set_value("no_gui")
-        (folder / "samples.iq").write_bytes(bytes(64))
-        self._required = {
-            "gpudsp_iq_source": {"path": folder / "samples.iq"},
-            "gpudsp_recording_source": {"path": observation, "channels": 3},
-            "gpudsp_sigmf_sink": {"path": folder / "channel"},
-            "gpudsp_image_source": {"path": folder / "samples.iq"},
-            "gpudsp_image_sink": {"path": folder / "image"},
-            "gpudsp_offsets_sink": {"path": folder / "offsets.csv"},
-            "gpudsp_tones_sink": {"path": folder / "tones.csv"},
-            "gpudsp_lofar_source": {"path": observation, "subbands": 3},
-            "gpudsp_lofar_sink": {"folder": folder / "copy"},
-            "gpudsp_filterbank_sink": {"prefix": folder / "it's True"},
-        }
-
-    def add(self, key, **settings):
-        block = self.flowgraph.new_block(key)
-        name = f"{key}_{len(self.flowgraph.blocks)}"
-        for parameter, value in {"id": name, **self._required.get(key, {}), **settings}.items():
-            block.params[parameter].set_value(value)
-        self.flowgraph.rewrite()
-        return block
-
-    def chain(self, *blocks):
-        for writer, reader in itertools.pairwise(blocks):
-            self.flowgraph.connect(writer.sources[0], reader.sinks[0])
-
-    def faults(self):
-        self.flowgraph.rewrite()
-        self.flowgraph.validate()
-        return [text for _, text in self.flowgraph.iter_error_messages() if "connected" not in text]
+def canvas(observation, tmp_path):
+    return Canvas(tmp_path, observation)
 
 
 def constructor_defaults(name):
@@ -118,12 +39,112 @@ def constructor_defaults(name):
     return {each.partition(":")[0]: each.partition(" = ")[2] for each in arguments}
 
 
-def test_every_public_block_has_a_descriptor(platform):
-    described = sorted(key for key in platform.blocks if key.startswith("gpudsp_"))
-    assert "dedisperser" in BLOCKS
-    assert described == [f"gpudsp_{name}" for name in BLOCKS]
-    for key in described:
-        assert platform.blocks[key].documentation[""], f"{key} has no help"
+def own_parameters(drawn):
+    return {
+        key: each
+        for key, each in drawn.params.items()
+        if each.category != "Advanced" and key != "id"
+    }
+
+
+def parameters_in(template, drawn):
+    """Those that a template's substitutions name, in the order of their first use."""
+    code = " ".join(re.findall(r"\$\{(.*?)\}", re.sub(r"'[^']*'", "", template)))
+    return [
+        word for word in dict.fromkeys(re.findall(r"\w+", code)) if word in own_parameters(drawn)
+    ]
+
+
+def assert_ports_agree(drawn):
+    block = construct(drawn)
+    for ports, signature, message_ports in (
+        (drawn.sinks, block.input_signature(), block.message_ports_in()),
+        (drawn.sources, block.output_signature(), block.message_ports_out()),
+    ):
+        streams = [port for port in ports if port.domain == "stream"]
+        sizes = [signature.sizeof_stream_item(i) for i in range(signature.max_streams())]
+        assert [port.item_size for port in streams] == sizes
+        needed = [not (port.optional or port.hidden) for port in streams]
+        assert sum(needed) >= signature.min_streams()
+        # Streams cannot be connected with gaps, so all but the last must be asked for.
+        assert all(needed[:-1]) or all(port.hidden for port in streams)
+        assert sum(needed) <= max(signature.min_streams(), len(streams) - 1)
+        names = {str(pmt.vector_ref(message_ports, i)) for i in range(pmt.length(message_ports))}
+        assert {port.key for port in ports if port.domain == "message"} == names - {"system"}
+
+
+def test_every_public_block_has_a_descriptor():
+    headers = (ROOT / "include" / "gnuradio" / "gpudsp").glob("*.h")
+    assert (
+        sorted(each.stem for each in headers if "sptr make(" in " ".join(each.read_text().split()))
+        == BLOCKS
+    )
+    keys = [f"gpudsp_{name}" for name in BLOCKS]
+    assert sorted(key for key in platform().blocks if key.startswith("gpudsp_")) == keys
+    for key in keys:
+        assert platform().blocks[key].documentation[""], f"{key} has no help"
+        assert platform().blocks[key].category[0] == "GPU DSP"
+
+
+@pytest.mark.parametrize("name", BLOCKS)
+def test_each_parameter_reaches_its_argument(canvas, name):
+    drawn = canvas.add(f"gpudsp_{name}")
+    python, cpp = drawn.templates["make"], drawn.cpp_templates["make"]
+    used = parameters_in(python, drawn)
+    assert set(own_parameters(drawn)) - set(used) <= {"filter_kind", "streams"}
+
+    for keyword in constructor_defaults(name):
+        if keyword in drawn.params:
+            argument = re.search(rf"\b{keyword}=(.*?)(, *\n|, \w+=|\Z)", python, re.DOTALL)[1]
+            assert keyword in parameters_in(argument, drawn)
+    pairs = re.findall(r"(azimuth|range)_\w+\}?, (?:\$\{)?(azimuth|range)_", python)
+    assert set(pairs) <= {("azimuth", "range")}
+    assert used_in_order(cpp, drawn) == used_in_order(python, drawn), (
+        "C++ takes its arguments by position"
+    )
+
+
+def used_in_order(template, drawn):
+    sharing_an_argument = ("filter_kind", "more_paths", "window_values")
+    return [key for key in parameters_in(template, drawn) if key not in sharing_an_argument]
+
+
+@pytest.mark.parametrize("name", BLOCKS)
+def test_formats_get_their_sizes_in_order(canvas, name):
+    drawn = canvas.add(f"gpudsp_{name}")
+    places = {"channels": 1, "subbands": 1, "products": 2, "polarisations": 2, "trials": 3}
+    places |= {"sample_type": 0, "output_type": 0, "channel_major": 4}
+    for arguments in re.findall(r"stream_format\((.*?)\)", drawn.templates["make"], re.DOTALL):
+        for place, argument in enumerate(arguments.split(",")):
+            assert all(places[key] == place for key in parameters_in(argument, drawn))
+
+
+@pytest.mark.parametrize("name", BLOCKS)
+def test_every_setter_has_a_callback(canvas, name):
+    drawn = canvas.add(f"gpudsp_{name}")
+    setters = {each for each in vars(getattr(gpudsp, name)) if each.startswith("set_")}
+    # The canvas sets all channels at once, and the command line alone uses the last two.
+    setters -= {"set_frequency", "set_filter", "set_muted", "set_paths", "set_settings"}
+    for templates in (drawn.templates, drawn.cpp_templates):
+        assert set(re.findall(r"\bset_\w+", " ".join(templates["callbacks"]))) == setters
+
+
+@pytest.mark.parametrize("name", BLOCKS)
+def test_labels_leave_room_for_values(canvas, name):
+    labels = [each.name for each in own_parameters(canvas.add(f"gpudsp_{name}")).values()]
+    assert len(set(labels)) == len(labels)
+    # Companion cuts a label and its value to 27 characters.
+    assert max(map(len, labels)) <= 20
+
+
+def test_a_sample_type_has_one_label(canvas):
+    labels = {}
+    for name in BLOCKS:
+        for key, parameter in canvas.add(f"gpudsp_{name}").params.items():
+            if key in ("sample_type", "output_type"):
+                for option, label in parameter.options.items():
+                    assert labels.setdefault(option, label) == label
+    assert len(set(labels.values())) == len(labels)
 
 
 @pytest.mark.parametrize("name", BLOCKS)
@@ -215,17 +236,135 @@ def test_descriptor_has_the_constructors_keywords_and_defaults(canvas, name):
     ],
     ids=str,
 )
-def test_ports_have_the_blocks_item_sizes(canvas, name, settings):
+def test_ports_are_the_blocks(canvas, name, settings):
     drawn = canvas.add(f"gpudsp_{name}", **settings)
     assert canvas.faults() == []
-    block = eval(drawn.templates.render("make"), {"gpudsp": gpudsp})
+    assert_ports_agree(drawn)
 
-    for ports, signature in (
-        (drawn.sinks, block.input_signature()),
-        (drawn.sources, block.output_signature()),
-    ):
-        sizes = [signature.sizeof_stream_item(i) for i in range(signature.max_streams())]
-        assert [port.item_size for port in ports if port.domain == "stream"] == sizes
+
+@pytest.mark.parametrize(
+    "name", [name for name in BLOCKS if not name.endswith("_source")] + ["pulsar_source"]
+)
+def test_every_choice_in_a_menu_makes_a_block(canvas, name):
+    drawn = canvas.add(f"gpudsp_{name}")
+    for key, parameter in own_parameters(drawn).items():
+        # Given weights need a second setting, and a GPU may be absent.
+        for option in sorted(set(parameter.options) - {"values", "cuda", "cuda:0", "cuda:1"}):
+            parameter.set_value(option)
+            assert canvas.faults() == [], (key, option)
+            assert_ports_agree(drawn)
+        parameter.set_value(parameter.default)
+
+
+FRESH_CHAINS = [
+    ["pulsar_source", "dedisperser", "kurtosis", "aligner", "requantiser", "filterbank_sink"],
+    ["pulsar_source", "lofar_sink"],
+    ["lofar_source", "dedisperser", "channel_averager"],
+    ["recording_source"],
+    ["iq_source", "channelizer", "sigmf_sink"],
+    ["iq_source", "spectrum"],
+    ["iq_source", "sparse_fft"],
+    ["iq_source", "tone_finder", "tones_sink"],
+    ["image_source", "fft", "image_sink"],
+    ["image_source", "interferogram", "image_sink"],
+    ["image_source", "offset_tracker", "offsets_sink"],
+    ["analog_noise_source_x", "deramp", "upsample"],
+    ["analog_noise_source_x", "deramp", "reramp"],
+    ["blocks_null_source", "unpacker"],
+]
+
+
+@pytest.fixture(scope="module")
+def inputs(tmp_path_factory):
+    """All that the sources of FRESH_CHAINS are told: a file, or where to end."""
+    folder = tmp_path_factory.mktemp("inputs")
+    pixels = noise((1024, 1024)).astype(np.complex64)
+    (folder / "voltages.dada").write_bytes(dada(voltages((100, 1, 2))))
+    sigmf(folder / "band", pixels.tobytes(), datatype="cf32_le", sample_rate=1e6)
+    return {
+        "pulsar_source": {"length": 70_000},
+        "lofar_source": {"path": simulate(folder, "--subbands", 20), "length": 20_000},
+        "recording_source": {"path": folder / "voltages.dada"},
+        "iq_source": {"path": folder / "band.sigmf-meta"},
+        "image_source": {"path": write_pair(folder, pixels, pixels)[0]},
+    }
+
+
+def test_every_block_is_in_a_fresh_chain():
+    assert set(BLOCKS) <= {name for chain in FRESH_CHAINS for name in chain}
+
+
+@pytest.mark.parametrize("names", FRESH_CHAINS, ids="-".join)
+def test_fresh_blocks_run_with_their_defaults(inputs, tmp_path, monkeypatch, names):
+    monkeypatch.chdir(tmp_path)
+    canvas = Canvas(tmp_path)
+    ours = [name for name in names if name in BLOCKS]
+    chain = [canvas.add_fresh(f"gpudsp_{name}", **inputs.get(name, {})) for name in ours]
+    if ours != names:
+        items = {"type": "complex"} if "deramp" in names else {"type": "byte", "vlen": 2}
+        head = canvas.add("blocks_head", num_items=8192, **items)
+        canvas.chain(canvas.add(names[0], **items), head, chain[0])
+    canvas.chain(*chain)
+    for writer, reader in itertools.pairwise(chain):
+        if "secondary" in [port.name for port in reader.sinks]:
+            canvas.flowgraph.connect(writer.sources[0], reader.sinks[1])
+    if chain[-1].sources:
+        port = chain[-1].sources[0]
+        canvas.chain(chain[-1], canvas.add("blocks_null_sink", **as_bytes(port)))
+    assert canvas.faults() == []
+    assert canvas.flowgraph.is_valid()
+
+    flowgraph = runpy.run_path(canvas.generate())["generated"]()
+    flowgraphs.run(flowgraph)
+    last = getattr(flowgraph, chain[-1].name)
+    assert last.error() == ""
+    assert (last.nitems_written(0) if chain[-1].sources else last.nitems_read(0)) > 0
+
+
+def as_bytes(port):
+    """The settings with which a stock block takes what this port gives."""
+    if port.dtype == "sc8":
+        return {"type": "byte", "vlen": port.item_size}
+    return {"type": port.dtype, "vlen": port.vlen}
+
+
+@pytest.mark.parametrize(
+    ("name", "settings", "hidden"),
+    [
+        ("channelizer", {"filter_kind": "real_taps"}, ["bandwidths", "transition", "attenuation"]),
+        ("dedisperser", {"product": "voltages"}, ["decimation", "normalise_ffts"]),
+        ("deramp", {"method": "magnitude"}, ["axes"]),
+        ("fft", {"axes": "range", "sample_type": "rf32"}, ["azimuth_window", "shift"]),
+        ("requantiser", {"bits": 32}, ["scaling", "interval", "memory_limit"]),
+        ("sparse_fft", {"method": "dense"}, ["max_unexplained", "seed", "buckets", "votes"]),
+        ("tone_finder", {"method": "dense", "streams": False}, ["seed", "display_points"]),
+    ],
+    ids=str,
+)
+def test_parameters_that_do_not_apply_are_hidden(canvas, name, settings, hidden):
+    fresh, changed = canvas.add(f"gpudsp_{name}"), canvas.add(f"gpudsp_{name}", **settings)
+    for key in hidden:
+        assert fresh.params[key].hide != "all"
+        assert changed.params[key].hide == "all"
+
+
+@pytest.mark.parametrize(
+    ("name", "settings"),
+    [
+        ("dedisperser", {"dms": "1, 2"}),
+        ("aligner", {"dms": "1, 2"}),
+        ("channelizer", {"frequencies": "1, 2", "muted": "0, 1"}),
+        ("spectrum", {"size": 4, "window": "values", "window_values": "1, 2, 2, 1"}),
+        ("fft", {"cols": 2, "range_window": "values", "range_values": "1, 2"}),
+        ("upsample", {"cols": 2, "multiplier": "1, 1j"}),
+        ("recording_source", {"frequencies": "1e8, 2e8, 3e8"}),
+    ],
+    ids=str,
+)
+def test_a_list_may_be_typed_without_brackets(canvas, name, settings):
+    drawn = canvas.add(f"gpudsp_{name}", **settings)
+    assert canvas.faults() == []
+    assert_ports_agree(drawn)
 
 
 @pytest.mark.parametrize(
@@ -308,7 +447,7 @@ def test_stock_sources_and_messages_connect_to_the_channelizer(
     assert canvas.faults() == []
 
 
-def test_variables_change_the_channelizer(canvas, platform, tmp_path):
+def test_variables_change_the_channelizer(canvas):
     values = {"middle": 100e6, "width": 3e3, "silent": [1], "weights": [0.5, 0.5]}
     for name, value in values.items():
         canvas.add("variable", id=name, value=value)
@@ -323,9 +462,7 @@ def test_variables_change_the_channelizer(canvas, platform, tmp_path):
         canvas.chain(
             canvas.add("blocks_null_source"), block, canvas.add("blocks_null_sink", vlen=2)
         )
-    assert canvas.faults() == []
-    platform.Generator(canvas.flowgraph, str(tmp_path)).write()
-    flowgraph = runpy.run_path(tmp_path / "generated.py")["generated"]()
+    flowgraph = runpy.run_path(canvas.generate())["generated"]()
 
     def state():
         return [
@@ -340,112 +477,3 @@ def test_variables_change_the_channelizer(canvas, platform, tmp_path):
     flowgraph.set_weights([0.25, 0.25])
     assert state() == [(199_999_000, 2e3, True), (200_002_000, 2e3, False)]
     np.testing.assert_allclose(flowgraph.given.taps(1), [0.25, 0.25])
-
-
-def test_generated_cpp_compiles(canvas, platform, tmp_path):
-    canvas.flowgraph.options_block.params["output_language"].set_value("cpp")
-    canvas.add("variable", id="trial", value=12.5)
-    canvas.chain(
-        canvas.add("gpudsp_lofar_source"),
-        canvas.add("gpudsp_dedisperser", subbands=3, dms="[trial, 2]", taper=False),
-        canvas.add("gpudsp_requantiser", channels=24, trials=2, device="cuda:0"),
-        canvas.add("gpudsp_filterbank_sink", channels=24, trials=2),
-    )
-    pulsar = canvas.add("gpudsp_pulsar_source")
-    canvas.chain(
-        pulsar,
-        canvas.add("gpudsp_unpacker", channels=20, polarisations=2),
-        canvas.add("gpudsp_lofar_sink", sample_type="cf32"),
-    )
-    canvas.chain(
-        pulsar,
-        canvas.add("gpudsp_dedisperser", dms="[0.5 + i for i in range(3)]"),
-        canvas.add("gpudsp_kurtosis", trials=3),
-        canvas.add("gpudsp_aligner", trials=3),
-        canvas.add("gpudsp_channel_averager", trials=3),
-        canvas.add("gpudsp_aligner", channels=80, trials=3, dms="[1, 2, trial]", sum_channels=True),
-        canvas.add("gpudsp_filterbank_sink", sample_type="rf32", channels=1, trials=3),
-    )
-    canvas.chain(
-        canvas.add("gpudsp_recording_source", more_paths="['b', 'c']", frequencies="[1, 2, 3]"),
-        canvas.add("gpudsp_lofar_sink", subbands=3),
-    )
-    radio = canvas.add("gpudsp_iq_source")
-    tuned = {"frequencies": "[trial, 2e3]", "bandwidths": "trial", "center_freq": "trial"}
-    canvas.chain(
-        radio,
-        canvas.add("gpudsp_channelizer", vector_output=True, muted="[1]", offset=100, **tuned),
-        canvas.add("gpudsp_sigmf_sink", channels=2),
-    )
-    canvas.chain(
-        radio,
-        canvas.add("gpudsp_channelizer", filter_kind="complex_taps", taps="[0.5j]", real=True),
-        canvas.add("gpudsp_spectrum", sample_type="rf32"),
-        canvas.add("gpudsp_sigmf_sink", sample_type="rf32", channels=512),
-    )
-    canvas.chain(radio, canvas.add("gpudsp_sparse_fft", buckets=4096))
-    canvas.chain(radio, canvas.add("gpudsp_tone_finder"), canvas.add("gpudsp_tones_sink"))
-    image = canvas.add("gpudsp_image_source")
-    canvas.chain(
-        image,
-        canvas.add("gpudsp_fft"),
-        canvas.add(
-            "gpudsp_fft",
-            rows=2,
-            range_window="hann",
-            azimuth_window="values",
-            azimuth_values="[1, 0.5]",
-            forward=False,
-        ),
-        canvas.add("gpudsp_deramp"),
-        canvas.add("gpudsp_deramp", method="supplied", range_slope="trial", tags=False),
-        canvas.add("gpudsp_upsample"),
-        canvas.add("gpudsp_upsample", cols=2, multiplier="[1, 0.5j]", azimuth_shift="trial"),
-        canvas.add("gpudsp_reramp"),
-        canvas.add("gpudsp_image_sink"),
-    )
-    for block, sink in (
-        (canvas.add("gpudsp_offset_tracker"), "gpudsp_offsets_sink"),
-        (canvas.add("gpudsp_offset_tracker", min_peak=0.2, deramp=False), "gpudsp_offsets_sink"),
-        (canvas.add("gpudsp_interferogram", range_looks=4), "gpudsp_image_sink"),
-    ):
-        canvas.chain(image, block, canvas.add(sink, overwrite=True))
-        canvas.flowgraph.connect(image.sources[0], block.sinks[1])
-    assert canvas.faults() == []
-    assert {f"gpudsp_{name}" for name in BLOCKS} <= {each.key for each in canvas.flowgraph.blocks}
-    platform.Generator(canvas.flowgraph, str(tmp_path)).write()
-
-    source = tmp_path / "generated" / "generated.cpp"
-    assert "{ 0.5, 1.5, 2.5 }" in source.read_text()
-    assert "set_frequencies({ this->trial, 2e3 })" in source.read_text()
-    assert "per_axis<double>(0, trial)" in source.read_text()
-    assert "{ { 1.0, 0.0 }, { 0.0, 0.5 } }" in source.read_text()
-    assert "it's True" in source.read_text()
-    assert "gnuradio-gpudsp" in source.with_name("CMakeLists.txt").read_text()
-    flags = succeed("pkg-config", "--cflags", "spdlog").split()
-    succeed("g++", "-std=c++17", "-fsyntax-only", *flags, "-I", ROOT / "include", source)
-
-
-@pytest.mark.parametrize(("dtype", "subbands"), [("int8", 3), ("float32", 2)])
-def test_example_writes_what_the_command_writes(example, tmp_path, device, dtype, subbands):
-    path = simulate(tmp_path / "in", "--dtype", dtype, "--subbands", subbands)
-    dms = ["--dm-start", 25.76, "--dm-count", 2]
-    succeed(sys.executable, example, "-i", path, "-o", tmp_path / "grc", "--device", device, *dms)
-    settings = ["--dm", "25.76,1,2", "--decimate", 16, "--device", device]
-    succeed("gpudsp", "dedisperse", path, "-o", tmp_path / "command", *settings)
-
-    for ending in ("cDM025.76_P000.fil", "cDM026.76_P000.fil"):
-        ours = tmp_path / f"grc_{ending}"
-        assert gpudsp.describe(ours).samples == 195313 // (8 * 16)
-        assert ours.read_bytes() == (tmp_path / f"command_{ending}").read_bytes()
-
-
-def test_example_reports_a_failed_run(example, observation, tmp_path):
-    # This DM is refused when the first tags arrive, which is after the flowgraph has started.
-    dms = ["--dm-start", "1e9", "--dm-count", 1]
-    result = run(sys.executable, example, "-i", observation, "-o", tmp_path / "out", *dms)
-
-    assert result.returncode == 1
-    assert "smears" in result.stderr
-    assert "Traceback" not in result.stderr
-    assert not list(tmp_path.glob("*.fil"))

@@ -1,38 +1,31 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """The SAR blocks in GNU Radio Companion, and the two examples."""
 
-import sys
-
 import numpy as np
 import pytest
 import scenes
+from canvases import Canvas, compile_example, construct, run, succeed
 from gnuradio import gpudsp
 from images import assert_close, noise, ramp, through
-from test_grc import ROOT, Canvas, platform, run, succeed  # noqa: F401 (platform is a fixture)
 
 TILE = {"rows": 2, "cols": 4, "device": "cpu"}
 
 
 @pytest.fixture(scope="module")
 def examples(tmp_path_factory):
-    """Compiled in an empty folder, where the default inputs do not exist."""
     folder = tmp_path_factory.mktemp("examples")
-    commands = {}
-    for name in ("offsets", "interferogram"):
-        succeed("grcc", "-o", folder, ROOT / "examples" / f"sar_{name}.grc", cwd=folder)
-        commands[name] = [sys.executable, folder / f"sar_{name}.py"]
-    return commands
+    return {name: compile_example(f"sar_{name}", folder) for name in ("offsets", "interferogram")}
 
 
 @pytest.fixture
-def canvas(platform, tmp_path):  # noqa: F811
-    return Canvas(platform, None, tmp_path)
+def canvas(tmp_path):
+    return Canvas(tmp_path)
 
 
 def made(canvas, name, **settings):
     drawn = canvas.add(f"gpudsp_{name}", **settings)
     assert canvas.faults() == []
-    return eval(drawn.templates.render("make"), {"gpudsp": gpudsp})
+    return construct(drawn)
 
 
 @pytest.mark.parametrize("headers", [True, False])
