@@ -1,38 +1,29 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""The GRC examples of a small dish and of a wide band, on their own simulated pulsars."""
+"""The GRC examples that dedisperse, on simulated pulsars."""
 
 import runpy
 import signal
 import subprocess
-import sys
 import time
-from pathlib import Path
 
 import flowgraphs
 import numpy as np
 import pmt
 import pytest
 import reference
+from canvases import compile_example, run, simulate, succeed
 from filterbank_files import read
-from gnuradio import blocks
+from gnuradio import blocks, gpudsp
 
-EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
 DM = 26.76
 SIMULATED_MJD = 60000
-
-
-def succeed(*command, cwd):
-    words = list(map(str, command))
-    result = subprocess.run(words, cwd=cwd, capture_output=True, text=True, timeout=200)
-    assert result.returncode == 0, result.stdout + result.stderr
 
 
 @pytest.fixture(scope="module")
 def compiled(tmp_path_factory):
     folder = tmp_path_factory.mktemp("examples")
-    names = ("dish_to_filterbank.grc", "wideband_dedisperse.grc")
-    succeed("grcc", "-o", folder, *(EXAMPLES / name for name in names), cwd=folder)
-    return folder
+    names = ("dish_to_filterbank", "wideband_dedisperse", "lofar_dedisperse")
+    return {name: compile_example(name, folder) for name in names}
 
 
 def assert_pulse_arrives(path, first_arrival, top, width):
@@ -52,8 +43,8 @@ def assert_pulse_arrives(path, first_arrival, top, width):
 
 
 def test_a_small_dish_records_its_pulse_without_a_radio(compiled, tmp_path, device):
-    example = compiled / "dish_to_filterbank.py"
-    succeed(sys.executable, example, "-t", 0.6, "--device", device, cwd=tmp_path)
+    example = compiled["dish_to_filterbank"]
+    succeed(*example, "-o", "dish", "-t", 0.6, "--device", device, cwd=tmp_path)
 
     path = tmp_path / "dish_cDM026.76_P000.fil"
     header, levels = assert_pulse_arrives(path, 0.25, top=409.2e6, width=1e-3)
@@ -62,7 +53,7 @@ def test_a_small_dish_records_its_pulse_without_a_radio(compiled, tmp_path, devi
 
 
 def test_ctrl_c_completes_the_dishs_file(compiled, tmp_path):
-    command = [sys.executable, compiled / "dish_to_filterbank.py", "-t", "3600", "--device", "cpu"]
+    command = [*compiled["dish_to_filterbank"], "-o", "dish", "-t", "3600", "--device", "cpu"]
     with subprocess.Popen(command, cwd=tmp_path) as process:
         try:
             while not list(tmp_path.glob("*.fil.part")):
@@ -77,7 +68,9 @@ def test_ctrl_c_completes_the_dishs_file(compiled, tmp_path):
 
 
 def test_a_radio_without_a_clock_gets_the_computers_time(compiled):
-    clock = runpy.run_path(compiled / "dish_to_filterbank_clock.py")["Clock"]()
+    clock = runpy.run_path(
+        compiled["dish_to_filterbank"][1].with_name("dish_to_filterbank_clock.py")
+    )["Clock"]()
     samples, sink = np.arange(100_000) * 1j, blocks.vector_sink_c()
     before = time.time()
     flowgraphs.run_chain(blocks.vector_source_c(samples), clock, sink)
@@ -89,10 +82,61 @@ def test_a_radio_without_a_clock_gets_the_computers_time(compiled):
 
 
 def test_a_wide_band_goes_through_the_channelizer(compiled, tmp_path, device):
-    example = compiled / "wideband_dedisperse.py"
-    succeed(sys.executable, example, "-t", 0.1, "--device", device, cwd=tmp_path)
+    example = compiled["wideband_dedisperse"]
+    succeed(*example, "-t", 0.1, "--device", device, cwd=tmp_path)
 
     path = tmp_path / "wideband_cDM026.76_P000.fil"
     header, levels = assert_pulse_arrives(path, 0.05, top=616e6, width=5e-4)
     assert levels.shape == (200_000 // (8 * 16), 1, 96)
     assert (header["fch1"], header["foff"]) == pytest.approx((612 - 0.125, -0.25))
+
+
+@pytest.mark.parametrize(("dtype", "subbands"), [("int8", 3), ("float32", 2)])
+def test_lofar_example_writes_what_the_command_writes(compiled, tmp_path, device, dtype, subbands):
+    path = simulate(tmp_path / "in", "--dtype", dtype, "--subbands", subbands)
+    dms = ["--dm-start", 25.76, "--dm-count", 2]
+    succeed(
+        *compiled["lofar_dedisperse"], "-i", path, "-o", tmp_path / "grc", "--device", device, *dms
+    )
+    settings = ["--dm", "25.76,1,2", "--decimate", 16, "--device", device]
+    succeed("gpudsp", "dedisperse", path, "-o", tmp_path / "command", *settings)
+
+    for ending in ("cDM025.76_P000.fil", "cDM026.76_P000.fil"):
+        ours = tmp_path / f"grc_{ending}"
+        assert gpudsp.describe(ours).samples == 195313 // (8 * 16)
+        assert ours.read_bytes() == (tmp_path / f"command_{ending}").read_bytes()
+
+
+def test_lofar_example_reports_a_failed_run(compiled, tmp_path):
+    # This DM is refused when the first tags arrive, which is after the flowgraph has started.
+    dms = ["--dm-start", "1e9", "--dm-count", 1]
+    result = run(
+        *compiled["lofar_dedisperse"], "-i", simulate(tmp_path / "in"), "-o", tmp_path / "out", *dms
+    )
+
+    assert result.returncode == 1
+    assert "smears" in result.stderr
+    assert "Traceback" not in result.stderr
+    assert not list(tmp_path.glob("*.fil"))
+
+
+def test_lofar_example_keeps_the_results_of_a_given_observation(compiled, tmp_path):
+    command = [*compiled["lofar_dedisperse"], "-i", simulate(tmp_path / "in"), "--dm-count", 1]
+    succeed(*command, cwd=tmp_path)
+    again = run(*command, cwd=tmp_path)
+    assert again.returncode == 1
+    assert "already exists" in again.stderr
+    assert "Overwrite: Yes" in again.stderr
+    assert "--overwrite" not in again.stderr
+
+
+def test_cpp_example_builds_and_finds_its_pulse(tmp_path):
+    program = compile_example("pulsar_cpp", tmp_path)
+    path = tmp_path / "pulsar_cDM026.76_P000.fil"
+    succeed(*program, cwd=tmp_path)
+    assert read(path)[1].shape == (195312 // (8 * 16), 1, 160)
+
+    succeed(*program, "--seconds", 0.6, "--subbands", 6, "--decimation", 4, cwd=tmp_path)
+    top = 150e6 + 3 * reference.SUBBAND_RATE
+    _, levels = assert_pulse_arrives(path, 0.25, top, width=1e-3)
+    assert levels.shape == (117188 // (8 * 4), 1, 48)

@@ -1,23 +1,21 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """The spectrum block in GNU Radio Companion, and the example that sends spectra over UDP."""
 
+import itertools
 import socket
 import subprocess
 import sys
 
 import numpy as np
 import pytest
-from gnuradio import gpudsp
-from test_grc import ROOT, Canvas, platform, succeed  # noqa: F401 (platform is a fixture)
+from canvases import Canvas, compile_example, construct, succeed
 
 TIME_LIMIT = 60
 
 
 @pytest.fixture(scope="module")
 def example(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("example")
-    succeed("grcc", "-o", folder, ROOT / "examples" / "stdin_spectrum_udp.grc", cwd=folder)
-    return [sys.executable, folder / "stdin_spectrum_udp.py"]
+    return compile_example("stdin_spectrum_udp", tmp_path_factory.mktemp("example"))
 
 
 @pytest.fixture
@@ -62,6 +60,16 @@ def test_example_sends_whole_spectra_without_delay(example, receiver, size, part
     assert [first.max(), short.max()] == pytest.approx([-6.021, -20], abs=0.005)
 
 
+def test_example_simulates_a_tone_if_nothing_is_piped_in(example, receiver):
+    for _ in range(2):
+        succeed(*example, "--port", receiver.getsockname()[1])
+        # Empty datagrams end a run.
+        datagrams = filter(None, (receiver.recv(65536) for _ in itertools.count()))
+        spectra = [np.frombuffer(next(datagrams)[8:], np.float32) for _ in range(3)]
+        assert [each.argmax() for each in spectra] == [4096 // 8] * 3
+        assert [each.max() for each in spectra] == pytest.approx([-6.021] * 3, abs=0.005)
+
+
 @pytest.mark.parametrize(
     ("option", "value"), [("port", 70000), ("size", 20000), ("address", "a..b")]
 )
@@ -75,13 +83,13 @@ def test_example_refuses_a_bad_parameter(example, receiver, option, value):
     assert str(value) in result.stderr
 
 
-def test_descriptor_passes_on_a_window_of_values(platform, tmp_path):  # noqa: F811
-    canvas = Canvas(platform, None, tmp_path)
+def test_descriptor_passes_on_a_window_of_values(tmp_path):
+    canvas = Canvas(tmp_path)
     settings = {"sample_type": "rs16", "size": 5, "window_values": "[1, 0, 0, 0, 1]"}
     drawn = canvas.add("gpudsp_spectrum", window="values", device="cpu", **settings)
     assert canvas.faults() == []
 
-    block = eval(drawn.templates.render("make"), {"gpudsp": gpudsp})
+    block = construct(drawn)
     assert block.noise_bandwidth() == 2.5
     assert drawn.sources[0].item_size == block.output_format().item_size == 3 * 4
-    assert "std::vector<double>{ 1.0, 0.0, 0.0, 0.0, 1.0 }" in drawn.cpp_templates.render("make")
+    assert "std::vector<double>{ 1, 0, 0, 0, 1 }" in drawn.cpp_templates.render("make")
