@@ -88,7 +88,7 @@ result time_engines(const survey& setup, const compute::device& where)
         ++batches;
     };
     const int batches_per_run = where.is_gpu() ? 4 : 1;
-    const double seconds = median_seconds(where.is_gpu() ? 9 : 5, [&] {
+    const double seconds = median_seconds(5, [&] {
         for (int batch = 0; batch < batches_per_run; ++batch) {
             one_batch();
         }

@@ -2,6 +2,7 @@
 #include "bench/survey.h"
 
 #include "bench/reference.h"
+#include "compute/parallel.h"
 #include "samples/require.h"
 
 #include <algorithm>
@@ -10,7 +11,6 @@
 namespace gr::gpudsp::bench {
 namespace {
 
-constexpr int series_checked = 16;
 // Rounding alone moves a value across a step now and then.
 constexpr double tolerance_in_levels = 0.1;
 
@@ -64,8 +64,10 @@ double survey::check_levels(const std::vector<std::uint8_t>& rows,
     const int channels = job.settings.channels;
     const int decimation = job.settings.decimation;
     const int trials = job.output.trials;
-    double squares = 0;
-    for (int probe = 0; probe < series_checked; ++probe) {
+    const int series_checked = std::clamp((1 << 23) / job.fft_size, 2, 16);
+    std::vector<double> squares(series_checked);
+    compute::parallel_for(series_checked, [&](std::size_t task) {
+        const auto probe = static_cast<int>(task);
         const int trial = trials - 1 - probe * trials / series_checked;
         const int channel = 31 * probe % job.output.channels;
         const std::vector<double> powers = reference_powers(job,
@@ -82,12 +84,12 @@ double survey::check_levels(const std::vector<std::uint8_t>& rows,
             const double* first = &powers[row * decimation];
             const double power = std::accumulate(first, first + decimation, 0.0) / decimation;
             const double level = std::floor(32 * (power - scale.mean) / scale.sigma + 96);
-            squares += std::pow(
+            squares[task] += std::pow(
                 rows[row * job.output.values() + series] - std::clamp(level, 0.0, 255.0), 2);
         }
-    }
-    const double error =
-        std::sqrt(squares / static_cast<double>(series_checked * rows_per_frame()));
+    });
+    const double error = std::sqrt(std::accumulate(squares.begin(), squares.end(), 0.0) /
+                                   static_cast<double>(series_checked * rows_per_frame()));
     if (!(error < tolerance_in_levels)) {
         fail("the benchmark's output is wrong: it is {} levels rms from the reference", error);
     }

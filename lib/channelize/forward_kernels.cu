@@ -136,8 +136,7 @@ bool can_transform_frames(int points, int gpu)
 {
     return points >= rows * fewest_columns && points <= rows * most_columns &&
            compute::power_of_two_from(points) == points &&
-           compute::gpu_attribute(gpu, cudaDevAttrMaxSharedMemoryPerBlockOptin) >=
-               tile<fewest_columns>::shared_bytes;
+           compute::shared_memory_limit(gpu) >= tile<fewest_columns>::shared_bytes;
 }
 
 void transform_frames(const frame_source& source, float2* spectra, cudaStream_t stream)

@@ -6,6 +6,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <cstdlib>
 #include <stdexcept>
 
 namespace gr::gpudsp::compute {
@@ -149,6 +151,16 @@ int gpu_attribute(int gpu, cudaDeviceAttr attribute)
     int value = 0;
     check(cudaDeviceGetAttribute(&value, attribute, gpu), "asking for its limits");
     return value;
+}
+
+int shared_memory_limit(int gpu)
+{
+    static const char* const lowered = std::getenv("GPUDSP_SHARED_KIB");
+    const long limit = gpu_attribute(gpu, cudaDevAttrMaxSharedMemoryPerBlockOptin);
+    return static_cast<int>(
+        lowered == nullptr
+            ? limit
+            : 1024 * std::clamp(std::strtol(lowered, nullptr, 10), 0L, limit / 1024));
 }
 
 int gpu_count()

@@ -24,4 +24,7 @@ void copy_by_kernel(const std::vector<transfer>& transfers, cudaStream_t stream)
 
 int gpu_attribute(int gpu, cudaDeviceAttr attribute);
 
+//! The bytes that a block may ask for. GPUDSP_SHARED_KIB lowers it, to test what smaller GPUs run.
+int shared_memory_limit(int gpu);
+
 } // namespace gr::gpudsp::compute

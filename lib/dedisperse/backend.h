@@ -109,9 +109,13 @@ std::unique_ptr<backend> make_gpu_backend(const plan& job,
 
 //! Which kernels serve a plan on a GPU.
 struct gpu_route {
-    bool fused = false;          //!< else cuFFT does the inverse transforms
-    int radix = 1;               //!< spectra are stored by bin number modulo this
+    bool fused = false; //!< else cuFFT does the inverse transforms
+    int radix = 1;      //!< the fused kernel's length, in units of 1024 points
+    int combs = 1;      //!< a longer inverse FFT is so many of those, each of every `combs`th bin
     bool stores_voltages = true; //!< they pass through memory before detection
+
+    //! Spectra are stored by bin number modulo this.
+    GPUDSP_HOST_DEVICE int residues() const { return radix * combs; }
 };
 
 gpu_route route_on_gpu(const plan& job, int gpu);

@@ -105,6 +105,9 @@ void add_runs(const float* __restrict values, int count, int run, float* __restr
     for (std::size_t i = 0; run == 4 && i < runs; ++i) {
         sums[i] = total(load(values + 4 * i));
     }
+    for (std::size_t i = 0; run == 2 && i < runs; ++i) {
+        sums[i] = values[2 * i] + values[2 * i + 1];
+    }
 }
 
 GPUDSP_VECTORISED

@@ -18,7 +18,7 @@ struct voltage_arrays {
 //! Float `index` of a product for `count` instants.
 void detect(product kind, int index, voltage_arrays voltages, int count, float* values);
 
-//! Adds `count` values in runs of 16 or 4.
+//! Adds `count` values in runs of 16, 4 or 2.
 void add_runs(const float* values, int count, int run, float* sums);
 
 //! Detects Stokes I and adds it in runs of 16, with no need to pair up the parts of a sample.

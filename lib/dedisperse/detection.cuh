@@ -13,7 +13,7 @@ constexpr unsigned whole_warp = ~0U;
 __device__ __forceinline__ chirp chirp_of(const tile& part, int trial, int channel)
 {
     return { part.dms[part.first_trial + trial],
-             part.centres_mhz[part.first_subband * part.channels + channel],
+             part.centres_mhz[part.in_band(channel)],
              part.bin_mhz };
 }
 

@@ -3,8 +3,9 @@
 //
 // A block has one trial and channel. It forms that chirp once, in shared memory, and its groups of
 // threads share out the frames. Blocks of the same channel run side by side, so spectra come from
-// the L2 cache.
+// the L2 cache. Where a transform is too long for that, a block has one comb of its bins.
 #include "compute/cuda_queue.h"
+#include "compute/pack.cuh"
 #include "dedisperse/detection.cuh"
 #include "dedisperse/fused_fft.cuh"
 
@@ -14,13 +15,15 @@ namespace gr::gpudsp::dedisperse {
 namespace {
 
 constexpr int most_threads = 512;
+constexpr int greatest_storing_radix = 8;
 
-//! One channel's H(f), in the order in which fused_fft's threads want it.
+//! One comb of one channel's H(f), in the order in which fused_fft's threads want it.
 template <int Radix>
 class shared_filter
 {
     using fft = fused_fft<Radix>;
-    // The longest leaves room for the phases alone, so their sines are taken at each use.
+    // The longest leaves room for the phases alone, so their sines are taken at each use. It
+    // is never a comb.
     static constexpr bool phases_only = Radix == 16;
     //! For the two bins of a first butterfly.
     using entry = std::conditional_t<phases_only, float2, float4>;
@@ -29,18 +32,20 @@ public:
     static constexpr int points = fft::points / 2 * sizeof(entry) / sizeof(float2);
 
     //! The whole block calls this, and synchronises before any use.
-    __device__ shared_filter(float2* memory, const chirp& phase, const float* taper)
+    __device__
+    shared_filter(float2* memory, const chirp& phase, const float* taper, int comb, int combs)
         : d_entries(reinterpret_cast<entry*>(memory)), d_taper(taper)
     {
+        const int half = fft::points / 2 * combs;
 #pragma unroll 4
         for (int i = threadIdx.x; i < fft::points / 2; i += blockDim.x) {
-            const int bin = bin_of(i % fft::threads, i / fft::threads);
+            const int bin = bin_of(i % fft::threads, i / fft::threads) * combs + comb;
             const float upper = radians(phase.turns(bin));
-            const float lower = radians(phase.turns(bin - fft::points / 2));
+            const float lower = radians(phase.turns(bin - half));
             if constexpr (phases_only) {
                 d_entries[i] = { upper, lower };
             } else {
-                const float2 a = from_polar(taper[bin + fft::points / 2], upper);
+                const float2 a = from_polar(taper[bin + half], upper);
                 const float2 b = from_polar(taper[bin], lower);
                 d_entries[i] = { a.x, a.y, b.x, b.y };
             }
@@ -114,14 +119,30 @@ struct powers {
         } else {
             const int first = (run * thread + 1024 * first_row) / Presum - begin / Presum;
             const auto count = static_cast<unsigned>(end - begin) / Presum;
+            constexpr int widest = run / joined < 4 ? run / joined : 4;
+            if (widest > 1 && (begin | end) % (Presum * widest) == 0) {
+                store_rows<Rows, widest>(sums, first, count);
+            } else {
+                store_rows<Rows, 1>(sums, first, count);
+            }
+        }
+    }
+
+    template <int Rows, int Width>
+    __device__ __forceinline__ void store_rows(float* sums, int first, unsigned count) const
+    {
 #pragma unroll
-            for (int r = 0; r < Rows; ++r) {
+        for (int r = 0; r < Rows; ++r) {
 #pragma unroll
-                for (int i = 0; i < run / joined; ++i) {
-                    const int place = first + 1024 / Presum * r + i;
-                    if (static_cast<unsigned>(place) < count) {
-                        sums[place] = values[r][i];
-                    }
+            for (int i = 0; i < run / joined; i += Width) {
+                compute::pack<float, Width> some;
+#pragma unroll
+                for (int k = 0; k < Width; ++k) {
+                    some.elements[k] = values[r][i + k];
+                }
+                const int place = first + 1024 / Presum * r + i;
+                if (static_cast<unsigned>(place) < count) {
+                    *reinterpret_cast<decltype(some)*>(sums + place) = some;
                 }
             }
         }
@@ -169,13 +190,16 @@ __global__ __launch_bounds__(most_threads, 1) void fused(tile part, int frames_p
     float2* exchanges = filter_memory + shared_filter<Radix>::points;
 
     const auto trial = static_cast<int>(blockIdx.x % part.trials);
-    const auto channel = static_cast<int>(blockIdx.x / part.trials);
+    const int combs = Presum == no_detection ? part.route.combs : 1;
+    const auto comb = static_cast<int>(blockIdx.x / part.trials % combs);
+    const auto channel = static_cast<int>(blockIdx.x / part.trials / combs);
     const auto thread = static_cast<int>(threadIdx.x % fft_type::threads);
     const auto group = static_cast<int>(threadIdx.x / fft_type::threads);
     const auto groups = static_cast<int>(blockDim.x / fft_type::threads);
 
     fft_type::fill_factors(factors);
-    const shared_filter<Radix> filter(filter_memory, chirp_of(part, trial, channel), part.taper);
+    const shared_filter<Radix> filter(
+        filter_memory, chirp_of(part, trial, channel), part.taper, comb, combs);
     fft_type fft(group, exchanges + group * fft_type::exchange_points, factors);
     const std::size_t series = part.series(trial, 0, channel);
     __syncthreads();
@@ -184,8 +208,7 @@ __global__ __launch_bounds__(most_threads, 1) void fused(tile part, int frames_p
     const piece& work = part.work;
     const int begin = part.dropped + work.begin;
     const int end = part.dropped + work.end;
-    const float2* lowest_bin = part.spectrum(channel, 0) + thread / 32 * (part.fft_size / Radix) +
-                               channel % part.channels * 1024 + thread % 32;
+    const float2* lowest_bin = part.bin_of(channel, 0, thread / 32 * combs + comb) + thread % 32;
     const int first_frame = static_cast<int>(blockIdx.y) * frames_per_block;
     const int last_frame = min(first_frame + frames_per_block, work.frames);
     // Where the registers allow it, each transform's bins are loaded during the one before.
@@ -218,7 +241,8 @@ __global__ __launch_bounds__(most_threads, 1) void fused(tile part, int frames_p
             }
             filter.apply(thread, v);
             if constexpr (Presum == no_detection) {
-                float2* out = part.voltages_of(trial, channel, transform) + fft_type::run * thread;
+                float2* out = part.voltages_of(trial, channel, transform) +
+                              comb * fft_type::points + fft_type::run * thread;
                 float2 even[Radix];
                 fft.transform(v, meanwhile, [&](int r, int i, float2 sample) {
                     if (i % 2 == 0) {
@@ -258,7 +282,7 @@ std::size_t shared_bytes(int groups)
 template <int Radix>
 int most_groups(int gpu)
 {
-    const std::size_t limit = compute::gpu_attribute(gpu, cudaDevAttrMaxSharedMemoryPerBlockOptin);
+    const std::size_t limit = compute::shared_memory_limit(gpu);
     int groups = most_threads / fused_fft<Radix>::threads;
     while (groups > 0 && shared_bytes<Radix>(groups) > limit) {
         groups /= 2;
@@ -269,13 +293,34 @@ int most_groups(int gpu)
 template <int Radix>
 auto kernel_for(const tile& part)
 {
-    if (part.voltages != nullptr) {
-        return fused<Radix, no_detection>;
+    if constexpr (Radix <= greatest_storing_radix) {
+        if (part.route.stores_voltages) {
+            return fused<Radix, no_detection>;
+        }
     }
     if (part.work.moments != nullptr || part.presum == 1) {
         return fused<Radix, 1>;
     }
-    return part.presum == 4 ? fused<Radix, 4> : fused<Radix, 16>;
+    return part.presum == 16  ? fused<Radix, 16>
+           : part.presum == 4 ? fused<Radix, 4>
+                              : fused<Radix, 2>;
+}
+
+//! Sharing frames among blocks repeats the chirp, and is worth it only to keep the whole GPU busy.
+int frames_for_each_block(int frames, int groups, std::int64_t blocks, int at_once)
+{
+    // In the time that a block's groups take for a frame each.
+    constexpr double setting_up = 0.4;
+    const int rounds = compute::divide_up(frames, groups);
+    const auto time = [&](int shares) {
+        return static_cast<double>(compute::divide_up(blocks * shares, at_once)) *
+               (setting_up + compute::divide_up(rounds, shares));
+    };
+    int best = 1;
+    for (int shares = 2; shares <= std::min(rounds, at_once); ++shares) {
+        best = time(shares) < time(best) ? shares : best;
+    }
+    return compute::divide_up(rounds, best) * groups;
 }
 
 template <int Radix>
@@ -284,11 +329,9 @@ void launch(const tile& part, int gpu, cudaStream_t stream)
     const int frames = part.work.frames;
     const int fitting = most_groups<Radix>(gpu);
     const int groups = std::min(fitting, frames);
-    // Frames are split among blocks, which repeats the chirp, only to keep the whole GPU busy.
-    const int blocks = part.trials * part.all_channels();
-    const int wanted = 8 * compute::gpu_attribute(gpu, cudaDevAttrMultiProcessorCount);
-    const int frames_per_block =
-        compute::round_up(compute::divide_up(frames, compute::divide_up(wanted, blocks)), groups);
+    const int blocks = part.trials * part.all_channels * part.route.combs;
+    const int frames_per_block = frames_for_each_block(
+        frames, groups, blocks, compute::gpu_attribute(gpu, cudaDevAttrMultiProcessorCount));
 
     const auto kernel = kernel_for<Radix>(part);
     compute::check(cudaFuncSetAttribute(kernel,
@@ -303,18 +346,21 @@ void launch(const tile& part, int gpu, cudaStream_t stream)
 
 } // namespace
 
-int fused_radix(int bins, int gpu)
+int greatest_fused_radix(bool stores_voltages, int gpu)
 {
     int served = 0;
-    compute::with_radix(bins % 1024 == 0 ? bins / 1024 : 0, [&](auto radix) {
-        served = most_groups<decltype(radix)::value>(gpu) > 0 ? radix() : 0;
-    });
+    for (int tried = stores_voltages ? greatest_storing_radix : 16; tried > 0 && served == 0;
+         tried /= 2) {
+        compute::with_radix(tried, [&](auto radix) {
+            served = most_groups<decltype(radix)::value>(gpu) > 0 ? tried : 0;
+        });
+    }
     return served;
 }
 
 void launch_fused(const tile& part, int gpu, cudaStream_t stream)
 {
-    compute::with_radix(part.bins / 1024,
+    compute::with_radix(part.route.radix,
                         [&](auto radix) { launch<decltype(radix)::value>(part, gpu, stream); });
 }
 

@@ -10,18 +10,22 @@
 namespace gr::gpudsp::dedisperse {
 
 /*!
- * The part of a piece that covers some subbands and trials.
+ * The part of a piece that covers the spectra of some subbands, and of those some channels and
+ * trials.
  *
- * Spectra are [subband][frame][polarisation][bin % radix][bin / radix], with DC in the middle.
- * Voltages are [trial][channel][frame][polarisation][sample].
+ * Spectra are [subband][frame][polarisation][bin], with DC in the middle and the bins in the order
+ * of place_of(). Voltages are [trial][channel][frame][polarisation][comb][sample].
  */
 struct tile {
     piece work;
     int first_subband;
     int subbands;
+    int first_channel; //!< counted through those subbands
+    int all_channels;
     int first_trial;
     int trials;
 
+    gpu_route route;
     int polarisations;
     int channels; //!< in one subband
     int fft_size;
@@ -38,49 +42,65 @@ struct tile {
     float2* spectra;
     float2* voltages;
 
-    //! In all of the tile's subbands. Kernels count channels and trials from the tile's first.
-    GPUDSP_HOST_DEVICE int all_channels() const { return subbands * channels; }
     //! Frames times polarisations.
     GPUDSP_HOST_DEVICE int transforms() const { return work.frames * polarisations; }
 
-    GPUDSP_HOST_DEVICE const float2* spectrum(int channel, int transform) const
+    //! Bins of one residue lie side by side, as each of the fused kernel's warps wants them.
+    GPUDSP_HOST_DEVICE int place_of(int bin) const
     {
-        const std::size_t subband = channel / channels;
-        return spectra + (subband * transforms() + transform) * fft_size;
+        const int run = bin % route.radix * route.combs + bin / route.radix % route.combs;
+        return run * (fft_size / route.residues()) + bin / route.residues();
+    }
+
+    //! Kernels count channels and trials from the tile's first. `bin` counts from the lowest.
+    GPUDSP_HOST_DEVICE const float2* bin_of(int channel, int transform, int bin) const
+    {
+        const std::size_t subband = (first_channel + channel) / channels;
+        return spectra + (subband * transforms() + transform) * fft_size +
+               place_of((first_channel + channel) % channels * bins + bin);
+    }
+
+    GPUDSP_HOST_DEVICE int in_band(int channel) const
+    {
+        return first_subband * channels + first_channel + channel;
     }
 
     GPUDSP_HOST_DEVICE float2* voltages_of(int trial, int channel, int transform) const
     {
-        const std::size_t earlier = static_cast<std::size_t>(trial) * all_channels() + channel;
+        const std::size_t earlier = static_cast<std::size_t>(trial) * all_channels + channel;
         return voltages + (earlier * transforms() + transform) * bins;
     }
 
     GPUDSP_HOST_DEVICE std::size_t series(int trial, int index, int channel) const
     {
-        return layout.series(
-            first_trial + trial, index, columns[first_subband * channels + channel]);
+        return layout.series(first_trial + trial, index, columns[in_band(channel)]);
     }
 };
 
-//! Fills the spectra with input and does the forward FFT's first step, of `radix` points.
-void launch_unpack(
-    const plan& job, const history_view& input, const tile& part, int radix, cudaStream_t stream);
+//! Fills the spectra with input and does the forward FFT's first steps, which leave one FFT for
+//! each residue.
+void launch_unpack(const plan& job,
+                   const history_view& input,
+                   const tile& part,
+                   cudaStream_t stream);
 
 //! Finishes the forward FFT of real samples.
-void launch_unpair(const tile& part, int radix, cudaStream_t stream);
+void launch_unpair(const tile& part, cudaStream_t stream);
 
-//! Fills the voltages with the spectra times the chirp, ready for cuFFT. The radix must be 1.
+//! Fills the voltages with the spectra times the chirp, ready for cuFFT.
 void launch_chirp(const tile& part, cudaStream_t stream);
 
-//! Turns voltages into sums or moments.
+constexpr int most_combs = 32;
+
+//! Joins the combs, and turns the voltages into sums or moments.
 void launch_detect(const tile& part, cudaStream_t stream);
 
 void launch_gather(const gathering& work, cudaStream_t stream);
 
-//! The radix that the fused kernel wants for this length, or 0 if it cannot serve it on `gpu`.
-int fused_radix(int bins, int gpu);
+//! The greatest radix for which `gpu` has enough shared memory, or 0.
+int greatest_fused_radix(bool stores_voltages, int gpu);
 
-//! Chirp and inverse FFT; and then detection, unless the tile has room for voltages.
+//! Chirp and inverse FFT; and then detection, unless the route stores voltages.
 void launch_fused(const tile& part, int gpu, cudaStream_t stream);
 
 } // namespace gr::gpudsp::dedisperse

@@ -175,7 +175,7 @@ plan::plan(const dedisperse::settings& asked, const stream_description& input)
     dropped = overlap / channels;
     kept = bins - 2 * dropped;
     const int common = std::gcd(std::gcd(kept, dropped), std::gcd(asked.decimation, 16));
-    presum = common == 16 ? 16 : (common >= 4 ? 4 : 1);
+    presum = common == 8 ? 4 : common;
 
     const double width = bandwidth(asked, input) / channels;
     bin_mhz = bandwidth(asked, input) / fft_size / 1e6;

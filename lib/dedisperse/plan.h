@@ -35,7 +35,7 @@ struct plan {
     int dropped = 0; //!< channel samples at each end of a frame
     int kept = 0;    //!< channel samples between them
 
-    //! Powers are first added in runs of 16, 4 or 1, whichever fits the frames and the decimation.
+    //! Powers are first added in runs of 16, 4, 2 or 1, as the frames and the decimation allow.
     int presum = 1;
 
     double bin_mhz = 0;

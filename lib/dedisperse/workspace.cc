@@ -16,7 +16,7 @@ constexpr std::size_t point_bytes = 2 * sizeof(float);
 
 // More than these buys no speed.
 constexpr std::size_t most_for_sums = 1024 * mebibyte;
-constexpr std::size_t most_for_voltages = 256 * mebibyte;
+constexpr std::size_t most_for_voltages = 768 * mebibyte;
 constexpr std::size_t most_for_gpu_spectra = 768 * mebibyte;
 constexpr std::size_t most_for_cpu_spectra = 16 * mebibyte;
 
@@ -28,8 +28,10 @@ int preferred_frames(const plan& job, const compute::device& where)
 {
     const std::size_t samples = static_cast<std::size_t>(job.fft_size) * job.subbands;
     if (where.is_gpu()) {
+        // With few trials the forward FFT takes longer than the chirps.
+        const std::size_t fewest = std::min<std::size_t>(job.settings.dms.size(), 8);
         return static_cast<int>(
-            std::clamp<std::size_t>((std::size_t{ 40 } << 20) / samples, 1, 1 << 14));
+            std::clamp<std::size_t>((std::size_t{ 40 } << 20) / samples, fewest, 1 << 14));
     }
     const std::size_t by_time = (std::size_t{ 1 } << 28) * compute::thread_count() /
                                 (samples * (job.settings.dms.size() + 1));
@@ -84,7 +86,7 @@ std::size_t workspace::bytes(const plan& job, const compute::device& where) cons
             return 2 * compute::gpu_fft_batch(length) * length * point_bytes;
         };
         const gpu_route route = route_on_gpu(job, where.gpu);
-        total += for_cufft(job.fft_size / route.radix);
+        total += for_cufft(job.fft_size / route.residues());
         total += route.stores_voltages ? trials * spectra : 0;
         total += route.fused ? 0 : for_cufft(job.bins);
     }

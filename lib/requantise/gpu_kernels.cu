@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
+#include "compute/pack.cuh"
 #include "compute/steps.cuh"
 #include "requantise/kernels.h"
 #include "requantise/packer.h"
@@ -7,6 +8,8 @@
 
 namespace gr::gpudsp::requantise {
 namespace {
+
+using compute::pack;
 
 constexpr int threads = 128;
 
@@ -35,11 +38,6 @@ __global__ __launch_bounds__(threads) void accumulate(const float* __restrict__ 
     }
     totals[which] = total;
 }
-
-template <typename Element, int Width>
-struct alignas(sizeof(Element) * Width) pack {
-    Element elements[Width];
-};
 
 //! `stride`, in packs, is whole rows, so a thread stays with the same `Width` series.
 template <typename Level, int Width>

@@ -142,8 +142,7 @@ struct fused_kernel {
     //! Asks for its shared memory. Returns false if there is no kernel, or the GPU has too little.
     bool prepare(int gpu) const
     {
-        if (function == nullptr ||
-            shared_bytes > compute::gpu_attribute(gpu, cudaDevAttrMaxSharedMemoryPerBlockOptin)) {
+        if (function == nullptr || shared_bytes > compute::shared_memory_limit(gpu)) {
             return false;
         }
         compute::check(cudaFuncSetAttribute(

@@ -97,8 +97,8 @@ struct small_job {
     }
 };
 
-// Every length of the fused kernel, and two of cuFFT's.
-constexpr int lengths[] = { 1024, 2048, 4096, 8192, 16384, 512, 1500 };
+// Every length of the fused kernel, one of several combs, and two of cuFFT's.
+constexpr int lengths[] = { 1024, 2048, 4096, 8192, 16384, 32768, 512, 1500 };
 
 } // namespace
 
@@ -106,6 +106,7 @@ class dedisperse_engine_test : public CppUnit::TestFixture
 {
     CPPUNIT_TEST_SUITE(dedisperse_engine_test);
     CPPUNIT_TEST(intensity_matches_the_definition);
+    CPPUNIT_TEST(stores_need_not_be_aligned);
     CPPUNIT_TEST(voltages_carry_the_same_power);
     CPPUNIT_TEST(the_cut_does_not_change_a_bit);
     CPPUNIT_TEST(normalising_uses_undecimated_statistics);
@@ -115,11 +116,18 @@ class dedisperse_engine_test : public CppUnit::TestFixture
     void intensity_matches_the_definition()
     {
         for (const int bins : lengths) {
-            for (const int decimation : { 1, 12, 16 }) {
+            for (const int decimation : { 1, 2, 12, 16 }) {
                 const small_job job(bins, decimation);
                 CPPUNIT_ASSERT_LESS(5e-6, relative_rms(job.run(job.roomy()), job.expected()));
             }
         }
+    }
+
+    void stores_need_not_be_aligned()
+    {
+        small_job job(4096, 1);
+        job.settings.overlap = 132;
+        CPPUNIT_ASSERT_LESS(5e-6, relative_rms(job.run(job.roomy()), job.expected()));
     }
 
     void voltages_carry_the_same_power()
@@ -139,6 +147,8 @@ class dedisperse_engine_test : public CppUnit::TestFixture
 
     void the_cut_does_not_change_a_bit()
     {
+        const small_job combed(32768, 48);
+        CPPUNIT_ASSERT(combed.run(combed.roomy()) == combed.run({ 1, 16000, 1, 1, 1 }, 9700));
         for (const int bins : { 1024, 512 }) {
             for (const int decimation : { 3, 48, 101 }) {
                 const small_job job(bins, decimation);
@@ -206,6 +216,33 @@ class dedisperse_engine_test : public CppUnit::TestFixture
     }
 };
 
+class long_dedispersion_test : public CppUnit::TestFixture
+{
+    CPPUNIT_TEST_SUITE(long_dedispersion_test);
+    CPPUNIT_TEST(any_number_of_combs_matches_the_definition);
+    CPPUNIT_TEST_SUITE_END();
+
+    void any_number_of_combs_matches_the_definition()
+    {
+        for (const int bins : { 1 << 16, 1 << 17, 1 << 18, 1 << 19 }) {
+            small_job job(bins, 4);
+            job.values.resize(std::size_t{ 20 } * bins);
+            const std::vector<double> expected = job.expected();
+            CPPUNIT_ASSERT_LESS(5e-6, relative_rms(job.run(job.roomy()), expected));
+
+            // Of [row][DM][I, Q, U, V][channel], the intensities.
+            job.settings.product = product::stokes;
+            const std::vector<float> stokes = job.run(job.roomy());
+            std::vector<float> first(expected.size());
+            for (std::size_t i = 0; i < first.size(); ++i) {
+                first[i] = stokes[i / 4 * 16 + i % 4];
+            }
+            CPPUNIT_ASSERT_LESS(5e-6, relative_rms(first, expected));
+        }
+    }
+};
+
 CPPUNIT_TEST_SUITE_NAMED_REGISTRATION(dedisperse_engine_test, "engines");
+CPPUNIT_TEST_SUITE_NAMED_REGISTRATION(long_dedispersion_test, "long");
 
 } // namespace gr::gpudsp::test
