@@ -87,14 +87,22 @@ class Endless:
         self._sink = blocks.null_sink(self._last.output_format().item_size)
         self._restarts_fail = family is pairs
         self._random = Random(1)
-        self.top = gr.top_block()
-        self.top.connect(self._last, self._sink)
+        self._top = gr.top_block()
+        self._top.connect(self._last, self._sink)
         for connection in connections:
-            self.top.connect(*connection)
-            for block in connection:
-                # Pinning the usual rings takes a tenth of a second, at every start.
-                if isinstance(block, gpudsp.block):
-                    shrink_rings(block, 4096)
+            self._top.connect(*connection)
+        members = [block for connection in connections for block in connection]
+        self._ours = {block for block in members if isinstance(block, gpudsp.block)}
+
+    def start(self):
+        # Pinning the usual rings takes a tenth of a second, at every start.
+        for block in self._ours:
+            shrink_rings(block, 4096)
+        self._top.start()
+
+    def await_open_files(self):
+        sinks = [block for block in self._ours if isinstance(block, gpudsp.sigmf_sink)]
+        flowgraphs.wait_until(lambda: all(sink.samples() for sink in sinks))
 
     def await_output(self):
         """Returns whether there was any. Blocks of two images refuse to go on after a restart."""
@@ -113,16 +121,16 @@ class Endless:
             self.await_output()
 
     def stop(self):
-        self.top.stop()
-        self.top.wait()
+        self._top.stop()
+        self._top.wait()
 
     def stop_and_start(self):
         self.stop()
-        self.top.start()
+        self.start()
 
     def lock_and_unlock(self):
-        self.top.lock()
-        self.top.unlock()
+        self._top.lock()
+        self._top.unlock()
 
 
 def assert_no_growth(cycle, count, device):
@@ -141,7 +149,7 @@ def test_restarts_neither_hang_nor_grow(device, tmp_path, family, restart):
     graph = Endless(family, device, tmp_path)
 
     def cycle(count):
-        graph.top.start()
+        graph.start()
         try:
             for _ in range(count):
                 graph.run_a_little()
@@ -149,6 +157,7 @@ def test_restarts_neither_hang_nor_grow(device, tmp_path, family, restart):
             if not graph.await_output():
                 restart(graph)
                 assert graph.await_output()
+            graph.await_open_files()
         finally:
             graph.stop()
 
@@ -160,7 +169,7 @@ def test_a_flowgraph_that_is_destroyed_leaves_nothing(device, tmp_path, family):
     def cycle(count):
         for _ in range(count):
             graph = Endless(family, device, tmp_path)
-            graph.top.start()
+            graph.start()
             try:
                 assert graph.await_output()
             finally:
