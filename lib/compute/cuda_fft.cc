@@ -29,6 +29,10 @@ int sign_of(direction way) { return way == direction::forward ? CUFFT_FORWARD : 
 cuda_fft_plan::handle::handle() : destroy(cufft().destroy)
 {
     check_cufft(cufft().create(&value), "creating an FFT plan");
+    if (const cufftResult status = cufft().set_auto_allocation(value, 0); status != CUFFT_SUCCESS) {
+        destroy(value);
+        check_cufft(status, "creating an FFT plan");
+    }
 }
 
 cuda_fft_plan::handle::~handle() { destroy(value); }
@@ -36,7 +40,6 @@ cuda_fft_plan::handle::~handle() { destroy(value); }
 cuda_fft_plan::cuda_fft_plan(queue& on, std::size_t length, std::size_t batch, cufftType type)
 {
     std::size_t work_bytes = 0;
-    check_cufft(cufft().set_auto_allocation(get(), 0), "planning an FFT");
     check_cufft(cufft().make_plan_1d(
                     get(), static_cast<int>(length), type, static_cast<int>(batch), &work_bytes),
                 "planning an FFT");
@@ -49,11 +52,29 @@ cuda_fft_plan::cuda_fft_plan(
     auto points = static_cast<long long>(length);
     const auto count = static_cast<long long>(batch);
     std::size_t work_bytes = 0;
-    check_cufft(cufft().set_auto_allocation(get(), 0), "planning an FFT");
     check_cufft(
         cufft().make_plan_many(
             get(), 1, &points, &points, count, 1, &points, count, 1, type, count, &work_bytes),
         "planning an FFT");
+    attach(on, work_bytes);
+}
+
+cuda_fft_plan::cuda_fft_plan(queue& on, std::array<long long, 2> rows_and_cols, std::size_t batch)
+{
+    std::size_t work_bytes = 0;
+    check_cufft(cufft().make_plan_many(get(),
+                                       2,
+                                       rows_and_cols.data(),
+                                       nullptr,
+                                       1,
+                                       0,
+                                       nullptr,
+                                       1,
+                                       0,
+                                       CUFFT_C2C,
+                                       static_cast<long long>(batch),
+                                       &work_bytes),
+                "planning an FFT");
     attach(on, work_bytes);
 }
 

@@ -6,9 +6,11 @@
 
 #include <cufft.h>
 
+#include <array>
+
 namespace gr::gpudsp::compute {
 
-//! A batch of one-dimensional transforms on a queue's stream, with its work area.
+//! A batch of transforms on a queue's stream, with its work area.
 class cuda_fft_plan
 {
 public:
@@ -17,6 +19,8 @@ public:
     struct interleaved {
     };
     cuda_fft_plan(queue& on, std::size_t length, std::size_t batch, cufftType type, interleaved);
+    //! Two-dimensional, of complex floats.
+    cuda_fft_plan(queue& on, std::array<long long, 2> rows_and_cols, std::size_t batch);
 
     cufftHandle get() const { return d_handle.value; }
     //! For a plan between complex numbers of that precision.

@@ -13,6 +13,7 @@ set_source_files_properties(cpu_ramps.cc TARGET_DIRECTORY gpudsp-engines
                             PROPERTIES COMPILE_OPTIONS -fopenmp-simd)
 if(GPUDSP_HAVE_CUDA)
   target_sources(gpudsp-engines PRIVATE
+    cuda_tiles.cc
     cufft_lines.cu
     fused_fft.cu
     fused_resample.cu

@@ -73,12 +73,6 @@ public:
                 v[j] = turned(line, j, turn, stride())[point(j) * stride()];
             }
         }
-        if (d_access.zeroes_invalid) {
-#pragma unroll
-            for (int j = 0; j < PerThread; ++j) {
-                v[j] = is_finite(pixel{ v[j].x, v[j].y }) ? v[j] : float2{};
-            }
-        }
         if (d_access.weights != nullptr) {
             const auto* weights = reinterpret_cast<const float2*>(d_access.weights);
 #pragma unroll

@@ -1,10 +1,64 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 // Upsampling in one trip through memory. Outputs p, p + factor, ... are the line moved by
-// p / factor, so each such phase is one inverse FFT of the input's own length.
+// p / factor, so each such phase is one inverse FFT of the input's own length. That is a circular
+// convolution, so a length that is no power of two can be padded to one at least twice as long.
+#include "compute/cpu_fft.h"
 #include "sar/fused_lines.cuh"
 
 namespace gr::gpudsp::sar {
 namespace {
+
+//! The padding is zero.
+template <typename Share>
+__device__ __forceinline__ void
+load(const fused_job& job, const Share& share, float2 (&v)[Share::points])
+{
+    const int length = job.access.length;
+    const float2* line = static_cast<const float2*>(job.input) + share.start(length);
+#pragma unroll
+    for (int j = 0; j < Share::points; ++j) {
+        v[j] = share.point(j) < length ? line[share.point(j) * share.stride()] : float2{};
+    }
+    if (job.access.zeroes_invalid) {
+#pragma unroll
+        for (float2& point : v) {
+            point = is_finite(pixel{ point.x, point.y }) ? point : float2{};
+        }
+    }
+}
+
+template <typename Share>
+__device__ __forceinline__ void
+store_phase(const fused_job& job, const Share& share, int phase, const float2 (&v)[Share::points])
+{
+    float2* line = static_cast<float2*>(job.output) + share.start(job.access.output_length());
+    const int end = share.writes() ? job.access.length : 0;
+#pragma unroll
+    for (int j = 0; j < Share::points; ++j) {
+        if (share.point(j) < end) {
+            line[(share.point(j) * job.access.factor + phase) * share.stride()] = v[j];
+        }
+    }
+}
+
+//! Both phases of a doubled row. even(j) gives the first, for a point that is in the row.
+template <typename Share, typename Even>
+__device__ __forceinline__ void store_pairs(const fused_job& job,
+                                            const Share& share,
+                                            const Even& even,
+                                            const float2 (&odd)[Share::points])
+{
+    // Every tile's size is even, so outputs are aligned for this.
+    float4* line = static_cast<float4*>(job.output) + share.start(job.access.length);
+    const int end = share.writes() ? job.access.length : 0;
+#pragma unroll
+    for (int j = 0; j < Share::points; ++j) {
+        if (share.point(j) < end) {
+            const float2 first = even(j);
+            line[share.point(j)] = { first.x, first.y, odd[j].x, odd[j].y };
+        }
+    }
+}
 
 //! Leaves the conjugate of the spectrum.
 template <typename Share>
@@ -42,28 +96,17 @@ __global__ void __launch_bounds__(Share::block_threads, blocks_at_once<Share>)
     resample_kernel(const __grid_constant__ fused_job job)
 {
     const Share share(job.access, job.lines);
-    const int factor = job.access.factor;
-    float2* line = static_cast<float2*>(job.output) + share.start(job.access.output_length());
-    const auto store = [&](int phase, const float2(&values)[Share::points]) {
-        if (share.writes()) {
-#pragma unroll
-            for (int j = 0; j < Share::points; ++j) {
-                line[(share.point(j) * factor + phase) * share.stride()] = values[j];
-            }
-        }
-    };
-
     float2 spectrum[Share::points];
-    share.load(job.input, spectrum);
+    load(job, share, spectrum);
     if (job.access.keeps_originals) {
-        store(0, spectrum);
+        store_phase(job, share, 0, spectrum);
     }
     forward(share, spectrum);
 #pragma unroll 1
-    for (int phase = job.access.keeps_originals ? 1 : 0; phase < factor; ++phase) {
+    for (int phase = job.access.keeps_originals ? 1 : 0; phase < job.access.factor; ++phase) {
         float2 v[Share::points];
         make_phase(job, share, phase, spectrum, v);
-        store(phase, v);
+        store_phase(job, share, phase, v);
     }
 }
 
@@ -75,7 +118,7 @@ __global__ void __launch_bounds__(Share::block_threads, blocks_at_once<Share>)
     const Share share(job.access, job.lines);
     float2 even[Share::points];
     float2 odd[Share::points];
-    share.load(job.input, even);
+    load(job, share, even);
 #pragma unroll
     for (int j = 0; j < Share::points; ++j) {
         odd[j] = even[j];
@@ -85,12 +128,36 @@ __global__ void __launch_bounds__(Share::block_threads, blocks_at_once<Share>)
         make_phase(job, share, 0, odd, even);
     }
     make_phase(job, share, 1, odd, odd);
-    if (share.writes()) {
-        // Every tile's size is even, so outputs are aligned for this.
-        float4* line = static_cast<float4*>(job.output) + share.start(job.access.length);
-#pragma unroll
-        for (int j = 0; j < Share::points; ++j) {
-            line[share.point(j)] = { even[j].x, even[j].y, odd[j].x, odd[j].y };
+    store_pairs(
+        job, share, [&](int j) { return even[j]; }, odd);
+}
+
+//! The registers hold the longest rows only once, so these are read again for each phase.
+template <typename Share>
+__global__ void __launch_bounds__(Share::block_threads, 1)
+    rereading_kernel(const __grid_constant__ fused_job job)
+{
+    const Share share(job.access, job.lines);
+    const line_access<float>& access = job.access;
+    const bool pairs = access.keeps_originals && access.factor == 2;
+    const float2* row = static_cast<const float2*>(job.input) + share.start(access.length);
+    const auto original = [&](int j) {
+        const float2 point = __ldg(row + share.point(j));
+        return !access.zeroes_invalid || is_finite(pixel{ point.x, point.y }) ? point : float2{};
+    };
+#pragma unroll 1
+    for (int phase = pairs ? 1 : 0; phase < access.factor; ++phase) {
+        float2 v[Share::points];
+        load(job, share, v);
+        if (phase > 0 || !access.keeps_originals) {
+            Share::synchronise();
+            forward(share, v);
+            make_phase(job, share, phase, v, v);
+        }
+        if (pairs) {
+            store_pairs(job, share, original, v);
+        } else {
+            store_phase(job, share, phase, v);
         }
     }
 }
@@ -112,38 +179,76 @@ struct choose {
     }
 };
 
-//! [phase][bin]: the response, moved by each phase and folded onto the input's bins.
-line_pass::table phase_responses(const line_pass& pass)
+constexpr int longest_row = 16384;
+
+int padded_length(int length)
 {
-    const std::int64_t length = pass.length;
-    const std::int64_t longer = pass.output_length();
-    line_pass::table phases(longer);
-    for (std::int64_t bin = 0; bin < longer; ++bin) {
-        for (int phase = 0; pass.response[bin] != 0.0 && phase < pass.factor; ++phase) {
-            const double turns = static_cast<double>(bin * phase % longer) / longer;
-            phases[phase * length + bin % length] +=
-                pass.response[bin] * std::polar(1.0, 2 * compute::pi * turns);
+    constexpr int shortest = 32;
+    const bool fits = length >= shortest && compute::power_of_two_from(length) == length;
+    return fits ? length : std::max(shortest, compute::power_of_two_from(2 * length - 1));
+}
+
+line_pass::table transformed(const line_pass::table& values, compute::direction way)
+{
+    using point = std::complex<double>;
+    const std::size_t bytes = values.size() * sizeof(point);
+    const compute::buffer from = compute::allocate_on_host(bytes, "a filter");
+    const compute::buffer to = compute::allocate_on_host(bytes, "a filter");
+    std::copy(values.begin(), values.end(), from.data<point>());
+    compute::cpu_fft<double>(values.size(), way).run(from.data<point>(), to.data<point>());
+    return { to.data<point>(), to.data<point>() + values.size() };
+}
+
+//! [phase][bin], for transforms of `size` points.
+line_pass::table phase_responses(const line_pass& pass, int size)
+{
+    const line_pass::table impulse = transformed(pass.response, compute::direction::inverse);
+    line_pass::table phases;
+    for (int phase = 0; phase < pass.factor; ++phase) {
+        line_pass::table taps(size);
+        for (int lag = 1 - pass.length; lag < pass.length; ++lag) {
+            const int wrapped = (lag + pass.length) % pass.length;
+            taps[(lag + size) % size] =
+                impulse[wrapped * pass.factor + phase] / static_cast<double>(size);
         }
+        const line_pass::table response = transformed(taps, compute::direction::forward);
+        phases.insert(phases.end(), response.begin(), response.end());
     }
     return phases;
 }
 
+fused_kernel kernel_of(const line_pass& pass, int size)
+{
+    if (pass.across) {
+        return kernel_for<32, 2048>(size, choose<true>{ pass.factor });
+    }
+    using longest = line_share<longest_row, false, 32>;
+    return size == longest_row
+               ? fused_kernel::of<longest>(rereading_kernel<longest>)
+               : kernel_for<32, longest_row / 2>(size, choose<false>{ pass.factor });
+}
+
 } // namespace
+
+bool can_fuse_doubling(int length)
+{
+    return length <= longest_row && padded_length(length) <= longest_row;
+}
 
 std::unique_ptr<line_transform> make_fused_resample(compute::queue& on, const line_pass& pass)
 {
     // Along a row, the phases of a larger factor are stored too far apart.
     constexpr int largest_range_factor = 4;
-    if (pass.is_double || (!pass.across && pass.factor > largest_range_factor)) {
+    if (pass.is_double || pass.length > longest_row ||
+        (!pass.across && pass.factor > largest_range_factor)) {
         return nullptr;
     }
-    const fused_kernel kernel =
-        pass.across ? kernel_for<32, 2048>(pass.length, choose<true>{ pass.factor })
-                    : kernel_for<32, 8192>(pass.length, choose<false>{ pass.factor });
+    const int size = padded_length(pass.length);
+    const fused_kernel kernel = kernel_of(pass, size);
     if (!kernel.prepare(on.device().gpu)) {
         return nullptr;
     }
-    return std::make_unique<fused_lines>(on, pass, kernel, phase_responses(pass));
+    return std::make_unique<fused_lines>(on, pass, kernel, phase_responses(pass, size));
 }
 
 } // namespace gr::gpudsp::sar

@@ -89,5 +89,10 @@ std::unique_ptr<line_transform> make_cufft_lines(compute::queue& on, const line_
 //! One kernel for the whole pass. These return null if they have none for it, or for this GPU.
 std::unique_ptr<line_transform> make_fused_fft(compute::queue& on, const line_pass& pass);
 std::unique_ptr<line_transform> make_fused_resample(compute::queue& on, const line_pass& pass);
+//! Whether there is a kernel that resamples rows of that length by 2.
+bool can_fuse_doubling(int length);
+//! Both passes of plain FFTs of small tiles, or null if they are others. Its lines are the rows.
+std::unique_ptr<line_transform>
+make_cufft_tiles(compute::queue& on, const line_pass& rows, const line_pass& columns);
 
 } // namespace gr::gpudsp::sar

@@ -2,6 +2,7 @@
 #include "sar/pass_chain.h"
 
 #include "compute/parallel.h"
+#include "sar/upsample_plan.h"
 
 #include <algorithm>
 
@@ -20,6 +21,25 @@ std::unique_ptr<line_transform> make_transform(compute::queue& on, const line_pa
     return make_cpu_lines(on, pass);
 }
 
+//! A GPU stores doubled rows at full speed, and the scattered phases of larger factors slowly.
+std::vector<line_pass> suited_to(const compute::device& where, std::vector<line_pass> passes)
+{
+    if constexpr (compute::built_with_cuda) {
+        for (std::size_t i = 0; where.is_gpu() && i < passes.size();) {
+            line_pass& pass = passes[i];
+            if (!pass.across && !pass.is_double && pass.factor > 2 && pass.factor % 2 == 0 &&
+                can_fuse_doubling(pass.output_length() / 2)) {
+                line_pass doubling = split_off_doubling(pass);
+                passes.insert(passes.begin() + static_cast<std::ptrdiff_t>(i) + 1,
+                              std::move(doubling));
+            } else {
+                ++i;
+            }
+        }
+    }
+    return passes;
+}
+
 //! Of the tiles that go through all passes before the next ones start.
 std::size_t batch_bytes(const compute::device& where, std::size_t passes)
 {
@@ -33,19 +53,29 @@ std::size_t batch_bytes(const compute::device& where, std::size_t passes)
 } // namespace
 
 pass_chain::pass_chain(compute::queue& on,
-                       const std::vector<line_pass>& passes,
+                       const std::vector<line_pass>& asked,
                        std::size_t tile_bytes,
                        std::size_t most_tiles)
     : d_queue(on),
       d_input_bytes(tile_bytes),
-      d_output_bytes(passes.empty() ? tile_bytes : passes.back().output_bytes()),
-      d_batch(std::clamp<std::size_t>(batch_bytes(on.device(), passes.size()) /
-                                          std::max(d_input_bytes, d_output_bytes),
-                                      1,
-                                      most_tiles)),
-      d_stages(passes.size())
+      d_output_bytes(asked.empty() ? tile_bytes : asked.back().output_bytes())
 {
     on.select();
+    const std::vector<line_pass> passes = suited_to(on.device(), asked);
+    d_batch = std::clamp<std::size_t>(batch_bytes(on.device(), passes.size()) /
+                                          std::max(d_input_bytes, d_output_bytes),
+                                      1,
+                                      most_tiles);
+    if constexpr (compute::built_with_cuda) {
+        if (on.device().is_gpu() && passes.size() == 2) {
+            if (auto both = make_cufft_tiles(on, passes[0], passes[1])) {
+                d_stages.push_back({ std::move(both), passes[0].breadth, nullptr });
+                d_batch = batch_bytes(on.device(), 1) / d_input_bytes;
+                return;
+            }
+        }
+    }
+    d_stages.resize(passes.size());
     std::byte* output = nullptr;
     for (std::size_t i = passes.size(); i-- > 0;) {
         d_stages[i] = { make_transform(on, passes[i]), passes[i].breadth, output };

@@ -11,7 +11,7 @@ class pass_chain
 public:
     //! Without a pass it copies tiles of `tile_bytes`. `most_tiles` in a run may save memory.
     pass_chain(compute::queue& on,
-               const std::vector<line_pass>& passes,
+               const std::vector<line_pass>& asked,
                std::size_t tile_bytes,
                std::size_t most_tiles = SIZE_MAX);
 
@@ -28,7 +28,7 @@ private:
     compute::queue& d_queue;
     std::size_t d_input_bytes;
     std::size_t d_output_bytes;
-    std::size_t d_batch; //!< tiles
+    std::size_t d_batch = 1; //!< tiles
     std::vector<compute::buffer> d_between;
     std::vector<stage> d_stages;
 };

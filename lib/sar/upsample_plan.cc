@@ -104,4 +104,15 @@ std::vector<line_pass> upsample_passes(const upsample_settings& settings)
     return passes;
 }
 
+line_pass split_off_doubling(line_pass& pass)
+{
+    // The response is zero but for the input's own bins, which lie at its two ends.
+    const auto half = static_cast<std::ptrdiff_t>(pass.response.size() / 2);
+    const auto first_zero = pass.response.begin() + pass.length / 2 + 1;
+    pass.response.erase(first_zero, first_zero + half);
+    pass.factor /= 2;
+    const shape between{ pass.breadth, pass.output_length() };
+    return resampling_pass({ between, { 1, 2 }, pass.is_double }, false, between, {});
+}
+
 } // namespace gr::gpudsp::sar

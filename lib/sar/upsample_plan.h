@@ -34,4 +34,8 @@ void check(const upsample_settings& settings);
 //! The passes for a tile, or for a row if the settings work by rows.
 std::vector<line_pass> upsample_passes(const upsample_settings& settings);
 
+//! Takes a factor of 2 out of a pass along rows, whose factor is even and above 2, and returns the
+//! pass that follows it to make that up.
+line_pass split_off_doubling(line_pass& pass);
+
 } // namespace gr::gpudsp::sar

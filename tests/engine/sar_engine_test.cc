@@ -121,8 +121,13 @@ class sar_engine_test : public CppUnit::TestFixture
 
     static void upsampling_follows_the_definition()
     {
-        for (const sar::shape tile : shapes(8192)) {
-            for (const int factor : { 2, 3 }) {
+        std::vector<sar::shape> sizes = shapes(16384);
+        sizes.insert(sizes.end(), { { 1, 16 }, { 1, 17 }, { 1, 4097 } });
+        for (const sar::shape tile : sizes) {
+            for (const int factor : { 2, 3, 4, 6 }) {
+                if (factor > 3 && tile.pixels() > 2000) {
+                    continue;
+                }
                 const int down = tile.rows > 1 ? factor : 1;
                 const wide_image expected =
                     bench::direct_upsample(bench::direct_upsample(noise(tile), tile, true, down),
