@@ -90,7 +90,7 @@ cpp_templates:
 documentation: |-
     Writes a SigMF recording: STEM.sigmf-data and STEM.sigmf-meta. A retune or a gap starts a new capture, and other tags become annotations.
 
-    The files end in .part until the input has ended and nothing has failed. A live capture gets its final names when the program ends cleanly.
+    The files end in .part until the input has ended and nothing has failed. A live capture gets its final names when the program ends cleanly. In generated C++ it does not, so end it there with a Head block.
 
     Input: one sample of each channel an item, which is stored as it comes.
 

@@ -44,7 +44,7 @@ cpp_templates:
 documentation: |-
     Writes the Tone Finder's table as CSV, with the columns frame,frequency_hz,amplitude,phase,snr_db,method.
 
-    The file ends in .part until the input has ended, or a live flowgraph has closed, and nothing has failed.
+    The file ends in .part until the input has ended, or a live flowgraph has closed, and nothing has failed. In generated C++, end a live stream with a Head block.
 
     Max Tones: the Tone Finder's.
     File: its folder must exist.
