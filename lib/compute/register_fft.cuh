@@ -11,14 +11,14 @@
 
 namespace gr::gpudsp::compute {
 
-//! Calls `function` with `radix` as a compile-time constant, if it is 1, 2, 4, 8 or 16.
-template <int Candidate = 1, typename Function>
+//! Calls `function` with `radix` as a compile-time constant, if it is a power of two in the range.
+template <int Candidate = 1, int Last = 16, typename Function>
 void with_radix(int radix, const Function& function)
 {
     if (radix == Candidate) {
         function(std::integral_constant<int, Candidate>());
-    } else if constexpr (Candidate < 16) {
-        with_radix<2 * Candidate>(radix, function);
+    } else if constexpr (Candidate < Last) {
+        with_radix<2 * Candidate, Last>(radix, function);
     }
 }
 
