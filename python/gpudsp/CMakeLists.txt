@@ -9,7 +9,7 @@ target_compile_options(gpudsp_python PRIVATE -O1)
 target_link_libraries(gpudsp_python PRIVATE gnuradio-gpudsp)
 
 set(package ${GPUDSP_PYTHON_DIR}/gnuradio/gpudsp)
-file(RELATIVE_PATH to_libraries /${package} /${CMAKE_INSTALL_LIBDIR})
+file(RELATIVE_PATH to_libraries ${CMAKE_INSTALL_PREFIX}/${package} ${CMAKE_INSTALL_FULL_LIBDIR})
 set_target_properties(gpudsp_python PROPERTIES INSTALL_RPATH "$ORIGIN/${to_libraries}")
 install(TARGETS gpudsp_python DESTINATION ${package})
 install(DIRECTORY ./ DESTINATION ${package} FILES_MATCHING PATTERN "*.py"
