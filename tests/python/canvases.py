@@ -3,6 +3,7 @@
 
 import ast
 import functools
+import inspect
 import itertools
 import subprocess
 import sys
@@ -40,11 +41,13 @@ def simulate(folder, *arguments):
 def platform():
     from gnuradio.grc.core.platform import Platform
 
+    wants_prefix = "install_prefix" in inspect.signature(Platform.Config).parameters
     platform = Platform(
         name="test",
         prefs=gr.prefs(),
         version=gr.version(),
         version_parts=(gr.major_version(), gr.api_version(), gr.minor_version()),
+        **({"install_prefix": gr.prefix()} if wants_prefix else {}),
     )
     platform.build_library()
     return platform

@@ -7,6 +7,7 @@ from __future__ import annotations
 import cmath
 import ctypes
 import importlib.util
+import inspect
 import json
 import mmap
 import os
@@ -37,7 +38,10 @@ def companion_folders() -> list[str]:
     from gnuradio import gr
     from gnuradio.grc.core.Config import Config
 
-    return list(Config(version=gr.version(), prefs=gr.prefs()).block_paths)
+    settings = {"version": gr.version(), "prefs": gr.prefs()}
+    if "install_prefix" in inspect.signature(Config).parameters:
+        settings["install_prefix"] = gr.prefix()
+    return list(Config(**settings).block_paths)
 
 
 def ring_file(size: str) -> str:
