@@ -27,7 +27,8 @@ public:
     {
 #if __CUDA_ARCH__ >= 900
         if (Threads > 32 && threadIdx.x % Threads == 0) {
-            asm volatile("mbarrier.init.shared::cta.b64 [%0], %1;" ::"r"(d_address), "n"(Threads)
+            asm volatile("mbarrier.init.shared::cta.b64 [%0], %1;" ::"r"(d_address),
+                         "n"(Threads / 32)
                          : "memory");
         }
 #endif
@@ -37,7 +38,12 @@ public:
     {
 #if __CUDA_ARCH__ >= 900
         if constexpr (Threads > 32) {
-            asm volatile("mbarrier.arrive.shared::cta.b64 _, [%0];" ::"r"(d_address) : "memory");
+            // Each lane's arrival would take a turn of the shared memory.
+            __syncwarp();
+            if (threadIdx.x % 32 == 0) {
+                asm volatile("mbarrier.arrive.shared::cta.b64 _, [%0];" ::"r"(d_address)
+                             : "memory");
+            }
         }
 #endif
     }

@@ -62,11 +62,11 @@ public:
     /*!
      * Element j of a thread is bin warp + Radix * (lane + 32 j), and the caller has done the
      * butterflies of j and j + 16. Calls take(r, i, sample) for each of the thread's samples.
-     * Before the last of them it calls meanwhile(), which may overwrite v.
+     * Meanwhile it calls refill(from, to), which may overwrite those pairs of j and j + 16.
      */
-    template <typename Meanwhile, typename Take>
+    template <typename Refill, typename Take>
     __device__ __forceinline__ void
-    transform(float2 (&v)[32], const Meanwhile& meanwhile, const Take& take)
+    transform(float2 (&v)[32], const Refill& refill, const Take& take)
     {
         using compute::bit_reversed;
         const int lane = d_thread % 32;
@@ -100,11 +100,15 @@ public:
             own[row * second_pitch + lane] = v[bit_reversed<32>(row)];
         }
         d_filled.arrive();
+        refill(0, early_pairs);
         d_filled.wait(d_round++);
-        join_warps(meanwhile, take);
+        join_warps(refill, take);
     }
 
 private:
+    //! As many as the last step leaves registers for.
+    static constexpr int early_pairs = 10;
+
     using barrier = compute::split_barrier<threads>;
 
     //! Which sample a row holds at `place`. This order lets the last step read without conflicts.
@@ -113,8 +117,8 @@ private:
         return run * (place % (2 * Radix) / 2) + 2 * (place / (2 * Radix)) + place % 2;
     }
 
-    template <typename Meanwhile, typename Take>
-    __device__ __forceinline__ void join_warps(const Meanwhile& meanwhile, const Take& take) const
+    template <typename Refill, typename Take>
+    __device__ __forceinline__ void join_warps(const Refill& refill, const Take& take) const
     {
         const float2* column = d_exchange + d_thread / Radix * second_pitch + d_thread % Radix * 2;
         // Deriving the factors anew each time costs less than the registers to keep them.
@@ -132,7 +136,7 @@ private:
             }
             if (pair == run / 2 - 1) {
                 d_vacant.arrive();
-                meanwhile();
+                refill(early_pairs, 16);
             }
 #pragma unroll
             for (int i = 2 * pair; i < 2 * pair + 2; ++i) {

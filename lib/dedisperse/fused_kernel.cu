@@ -167,13 +167,25 @@ struct powers {
     }
 };
 
-//! Loads a thread's bins, of which `lowest` is the lowest, with the channel's middle first.
-__device__ __forceinline__ void load_bins(const float2* lowest, float2 (&v)[32])
+//! The compiler would put off a plain load until its value is wanted.
+__device__ __forceinline__ float2 load_now(const float2* address)
+{
+    float2 value;
+    asm volatile("ld.relaxed.gpu.global.v2.f32 {%0, %1}, [%2];"
+                 : "=f"(value.x), "=f"(value.y)
+                 : "l"(address)
+                 : "memory");
+    return value;
+}
+
+//! Loads some of a thread's bins, of which `lowest` is the lowest, with the channel's middle first.
+__device__ __forceinline__ void
+load_bins(const float2* lowest, float2 (&v)[32], int from = 0, int to = 16)
 {
 #pragma unroll
-    for (int j = 0; j < 16; ++j) {
-        v[j] = __ldg(lowest + 512 + 32 * j);
-        v[j + 16] = __ldg(lowest + 32 * j);
+    for (int j = from; j < to; ++j) {
+        v[j] = load_now(lowest + 512 + 32 * j);
+        v[j + 16] = load_now(lowest + 32 * j);
     }
 }
 
@@ -197,6 +209,20 @@ __global__ __launch_bounds__(most_threads, 1) void fused(tile part, int frames_p
     const auto group = static_cast<int>(threadIdx.x / fft_type::threads);
     const auto groups = static_cast<int>(blockDim.x / fft_type::threads);
 
+    const piece& work = part.work;
+    const int first_frame = static_cast<int>(blockIdx.y) * frames_per_block + group;
+    const int last_frame = min((static_cast<int>(blockIdx.y) + 1) * frames_per_block, work.frames);
+    // Where the registers allow it, each transform's bins are loaded during the one before.
+    constexpr bool loads_ahead = (Presum >= 4 || Presum == no_detection) && Radix <= 8;
+    float2 v[32];
+    const float2* bins = part.bin_of(channel,
+                                     min(first_frame, work.frames - 1) * part.polarisations,
+                                     thread / 32 * combs + comb) +
+                         thread % 32;
+    if constexpr (loads_ahead) {
+        load_bins(bins, v);
+    }
+
     fft_type::fill_factors(factors);
     const shared_filter<Radix> filter(
         filter_memory, chirp_of(part, trial, channel), part.taper, comb, combs);
@@ -205,44 +231,31 @@ __global__ __launch_bounds__(most_threads, 1) void fused(tile part, int frames_p
     __syncthreads();
     fft.start();
 
-    const piece& work = part.work;
     const int begin = part.dropped + work.begin;
     const int end = part.dropped + work.end;
-    const float2* lowest_bin = part.bin_of(channel, 0, thread / 32 * combs + comb) + thread % 32;
-    const int first_frame = static_cast<int>(blockIdx.y) * frames_per_block;
-    const int last_frame = min(first_frame + frames_per_block, work.frames);
-    // Where the registers allow it, each transform's bins are loaded during the one before.
-    constexpr bool loads_ahead = Presum >= 4 && Radix <= 8;
-    float2 v[32];
-    const auto load = [&](int transform) {
-        // Past the last transform any will do.
-        load_bins(lowest_bin + static_cast<std::size_t>(min(transform, part.transforms() - 1)) *
-                                   part.fft_size,
-                  v);
+    const auto meanwhile = [&](int from, int to) {
+        if constexpr (loads_ahead) {
+            load_bins(bins, v, from, to);
+        }
     };
-    if constexpr (loads_ahead) {
-        load((first_frame + group) * part.polarisations);
-    }
-    for (int frame = first_frame + group; frame < last_frame; frame += groups) {
+    for (int frame = first_frame; frame < last_frame; frame += groups) {
         [[maybe_unused]] powers<Radix, Presum == no_detection ? 1 : Presum> power;
 #pragma unroll 1
         for (int polarisation = 0; polarisation < part.polarisations; ++polarisation) {
-            const int transform = frame * part.polarisations + polarisation;
-            const int next = polarisation + 1 < part.polarisations
-                                 ? transform + 1
-                                 : (frame + groups) * part.polarisations;
-            const auto meanwhile = [&] {
-                if constexpr (loads_ahead) {
-                    load(next);
-                }
-            };
             if constexpr (!loads_ahead) {
-                load(transform);
+                load_bins(bins, v);
             }
+            // After the last transform any bins will do.
+            const int to_next = polarisation + 1 < part.polarisations ? 1
+                                : frame + groups < last_frame
+                                    ? (groups - 1) * part.polarisations + 1
+                                    : 0;
+            bins += static_cast<std::ptrdiff_t>(to_next) * part.fft_size;
             filter.apply(thread, v);
             if constexpr (Presum == no_detection) {
-                float2* out = part.voltages_of(trial, channel, transform) +
-                              comb * fft_type::points + fft_type::run * thread;
+                float2* out =
+                    part.voltages_of(trial, channel, frame * part.polarisations + polarisation) +
+                    comb * fft_type::points + fft_type::run * thread;
                 float2 even[Radix];
                 fft.transform(v, meanwhile, [&](int r, int i, float2 sample) {
                     if (i % 2 == 0) {
