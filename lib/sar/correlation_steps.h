@@ -41,6 +41,25 @@ GPUDSP_HOST_DEVICE void each_place(const Team& team, extent size, const Visit& v
     }
 }
 
+//! Calls use(row, col, read(row, col)) likewise. A GPU then waits for several reads at once.
+template <typename Team, typename Read, typename Use>
+GPUDSP_HOST_DEVICE void each_place(const Team& team, extent size, const Read& read, const Use& use)
+{
+    constexpr int together = 4;
+    each_place(team, { (size.rows + together - 1) / together, size.cols }, [&](int band, int col) {
+        decltype(read(0, 0)) values[together];
+        for (int i = 0; i < together; ++i) {
+            const int row = band * together + i;
+            values[i] = read(row < size.rows ? row : size.rows - 1, col);
+        }
+        for (int i = 0; i < together; ++i) {
+            if (band * together + i < size.rows) {
+                use(band * together + i, col, values[i]);
+            }
+        }
+    });
+}
+
 //! Of a pixel that is not finite, or whose power is not, it is 0.
 GPUDSP_HOST_DEVICE float amplitude(pixel value)
 {
@@ -119,27 +138,40 @@ struct pack_step : correlation {
         const pixel* from_area = areas.patch(index);
         moments of_window{};
         moments of_area{};
-        each_place(team, padded, [&](int row, int col) {
-            pixel both{};
+        struct sources {
+            pixel window;
+            pixel area;
+        };
+        const auto read = [&](int row, int col) {
+            sources both{};
             if (row < window.rows && col < window.cols) {
-                both.re = amplitude(
-                    from_window[(window.rows - 1 - row) * windows.pitch + window.cols - 1 - col]);
-                of_window.add(both.re);
+                both.window =
+                    from_window[(window.rows - 1 - row) * windows.pitch + window.cols - 1 - col];
             }
             if (row < area.rows && col < area.cols) {
-                both.im = amplitude(from_area[row * areas.pitch + col]);
-                of_area.add(both.im);
+                both.area = from_area[row * areas.pitch + col];
             }
+            return both;
+        };
+        each_place(team, padded, read, [&](int row, int col, const sources& from) {
+            const pixel both{ amplitude(from.window), amplitude(from.area) };
+            of_window.add(both.re);
+            of_area.add(both.im);
             packed[row * padded.cols + col] = both;
         });
 
         const levelling for_window = level(team, of_window, window.pixels());
         const levelling for_area = level(team, of_area, area.pixels());
-        each_place(team, area, [&](int row, int col) {
-            pixel& both = packed[row * padded.cols + col];
-            both = { row < window.rows && col < window.cols ? for_window(both.re) : 0,
-                     for_area(both.im) };
-        });
+        each_place(
+            team,
+            area,
+            [&](int row, int col) { return packed[row * padded.cols + col]; },
+            [&](int row, int col, pixel both) {
+                packed[row * padded.cols + col] = { row < window.rows && col < window.cols
+                                                        ? for_window(both.re)
+                                                        : 0,
+                                                    for_area(both.im) };
+            });
         team.sync();
 
         moments* sums = columns + std::int64_t{ index } * lags().rows * area.cols;
@@ -172,6 +204,9 @@ private:
         for (int col = team.rank(); col < area.cols; col += team.size()) {
             const auto value = [&](int row) { return packed[row * padded.cols + col].im; };
             moments sliding{};
+#ifdef __CUDA_ARCH__
+#pragma unroll 8
+#endif
             for (int row = 0; row < window.rows - 1; ++row) {
                 sliding.add(value(row));
             }
@@ -203,6 +238,9 @@ private:
                 sliding.sum += times * sums[col * count.rows + row].sum;
                 sliding.squares += times * sums[col * count.rows + row].squares;
             };
+#ifdef __CUDA_ARCH__
+#pragma unroll 8
+#endif
             for (int col = first; col < first + window.cols - 1; ++col) {
                 add(col, 1);
             }
