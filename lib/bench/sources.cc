@@ -6,6 +6,7 @@
 #include "compute/parallel.h"
 #include "compute/random_bits.h"
 #include "formats/filterbank_header.h"
+#include "samples/mebibyte.h"
 #include "samples/require.h"
 
 #include <gnuradio/gpudsp/recording_source.h>
@@ -20,7 +21,6 @@ namespace {
 
 // Checking every byte would time the check.
 constexpr std::uint64_t check_every = 4099;
-constexpr std::size_t mebibyte = std::size_t{ 1 } << 20;
 
 char stream_byte(std::uint64_t index)
 {

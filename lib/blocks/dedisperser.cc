@@ -3,6 +3,7 @@
 
 #include "blocks/signatures.h"
 #include "dedisperse/engine.h"
+#include "requantise/memory_share.h"
 #include "samples/require.h"
 #include "samples/stated.h"
 #include "stream/lost_tracker.h"
@@ -113,7 +114,7 @@ private:
     //! The part of a limit that is not the engine's: this ring, and a requantiser's share.
     std::size_t allowance(std::size_t limit) const
     {
-        const std::size_t requantiser = std::min(limit / 16, 256 * mebibyte);
+        const std::size_t requantiser = requantise::memory_share(limit);
         return output_ring_bytes(limit) + requantiser + requantiser / 4;
     }
 

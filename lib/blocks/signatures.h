@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
+#include "samples/mebibyte.h"
+
 #include <gnuradio/gpudsp/stream_format.h>
 #include <gnuradio/io_signature.h>
 
@@ -17,7 +19,5 @@ inline gr::io_signature::sptr two_ports(const stream_format& format)
 }
 
 inline gr::io_signature::sptr no_ports() { return gr::io_signature::make(0, 0, 0); }
-
-constexpr std::size_t mebibyte = std::size_t{ 1 } << 20;
 
 } // namespace gr::gpudsp

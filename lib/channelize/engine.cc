@@ -3,6 +3,7 @@
 
 #include "compute/arithmetic.h"
 #include "compute/parallel.h"
+#include "samples/mebibyte.h"
 #include "samples/require.h"
 
 #include <algorithm>
@@ -10,7 +11,6 @@
 namespace gr::gpudsp::channelize {
 namespace {
 
-constexpr std::size_t mebibyte = std::size_t{ 1 } << 20;
 constexpr std::size_t most_result_bytes = 128 * mebibyte;
 
 std::size_t result_bytes_per_frame(const plan& sizes)

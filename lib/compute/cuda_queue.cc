@@ -3,6 +3,7 @@
 
 #include "compute/cuda_fft_library.h"
 #include "compute/gpu.h"
+#include "samples/mebibyte.h"
 
 #include <fmt/format.h>
 
@@ -181,7 +182,6 @@ std::string why_no_gpu()
 std::size_t context_bytes(const device& where)
 {
     // Mostly thread stacks, so it goes with the number of multiprocessors.
-    constexpr std::size_t mebibyte = 1 << 20;
     if (!where.is_gpu()) {
         return 0;
     }

@@ -5,13 +5,13 @@
 #include "compute/fft.h"
 #include "compute/parallel.h"
 #include "dedisperse/backend.h"
+#include "samples/mebibyte.h"
 
 #include <algorithm>
 
 namespace gr::gpudsp::dedisperse {
 namespace {
 
-constexpr std::size_t mebibyte = 1 << 20;
 constexpr std::size_t point_bytes = 2 * sizeof(float);
 
 // More than these buys no speed.
@@ -23,15 +23,16 @@ constexpr std::size_t most_for_cpu_spectra = 16 * mebibyte;
 // Each slice repeats the frame's transforms.
 constexpr int most_slices = 64;
 
+//! That a GPU should filter with each chirp that it forms. With few trials, chirps cost little.
+int frames_for_a_chirp(const plan& job) { return std::min(job.output.trials, 8); }
+
 //! Enough frames to spread the cost of a chirp and fill the device, and few enough to stop soon.
 int preferred_frames(const plan& job, const compute::device& where)
 {
     const std::size_t samples = static_cast<std::size_t>(job.fft_size) * job.subbands;
     if (where.is_gpu()) {
-        // With few trials the forward FFT takes longer than the chirps.
-        const std::size_t fewest = std::min<std::size_t>(job.settings.dms.size(), 8);
-        return static_cast<int>(
-            std::clamp<std::size_t>((std::size_t{ 40 } << 20) / samples, fewest, 1 << 14));
+        return static_cast<int>(std::clamp<std::size_t>(
+            (std::size_t{ 40 } << 20) / samples, frames_for_a_chirp(job), 1 << 14));
     }
     const std::size_t by_time = (std::size_t{ 1 } << 28) * compute::thread_count() /
                                 (samples * (job.settings.dms.size() + 1));
@@ -111,11 +112,15 @@ workspace workspace::within(std::size_t limit, const plan& job, const compute::d
 
     workspace cut{ preferred_frames(job, where), job.kept };
     cut.batches = where.is_gpu() ? 2 : 1;
-    while (!fits(cut) || sum_bytes(cut, job) > most_for_sums) {
+    const auto is_excessive = [&](const workspace& tried) {
+        return sum_bytes(tried, job) > most_for_sums &&
+               (!where.is_gpu() || tried.frames > frames_for_a_chirp(job));
+    };
+    while (!fits(cut) || is_excessive(cut)) {
         if (cut.frames > 1) {
             // Even, because the fused kernel's thread groups share the frames out.
             cut.frames = std::max(1, cut.frames * 7 / 8 / 2 * 2);
-        } else if (cut.batches > 1 && sum_bytes(cut, job) <= most_for_sums) {
+        } else if (cut.batches > 1) {
             cut.batches = 1;
         } else if (cut.slice > std::max(job.kept / most_slices, job.presum)) {
             cut.slice = compute::round_up(compute::divide_up(cut.slice, 2), job.presum);

@@ -2,6 +2,7 @@
 #include "formats/filterbank_header.h"
 
 #include "formats/band.h"
+#include "formats/rate_limits.h"
 #include "samples/require.h"
 #include "samples/sigproc_keys.h"
 
@@ -382,7 +383,7 @@ recording describe_filterbank(const input_file& file, const recording_options& o
     description.sample_rate = options.sample_rate;
     if (const double seconds = header.find("tsamp").value_or(0);
         options.sample_rate == 0 && seconds != 0) {
-        if (!(seconds >= 1e-13 && seconds <= 1e9)) {
+        if (!is_credible_rate(1 / seconds)) {
             fail("{} has a damaged header: its sample time, tsamp, is {}", file.path(), seconds);
         }
         description.sample_rate = 1 / seconds;

@@ -18,7 +18,7 @@ namespace {
 // Writes this long cost little more than longer ones, and stay in the second-level cache.
 constexpr std::size_t bytes_per_write = std::size_t{ 128 } << 10;
 constexpr std::size_t cache_line = 64;
-constexpr std::size_t fewest_tasks = 20;
+constexpr std::size_t fewest_tasks = 40;
 
 std::vector<double> dms_of(const stream_description& description, const stream_format& format)
 {

@@ -2,6 +2,7 @@
 #include "formats/guppi_header.h"
 
 #include "formats/band.h"
+#include "formats/rate_limits.h"
 #include "samples/require.h"
 
 #include <algorithm>
@@ -91,7 +92,7 @@ band band_of(const header_values& cards, int channels, double given_rate, record
     const double whole = all / channels;
     const double own = 1e6 * cards.number("CHAN_BW", -1e7, 1e7).value_or(0);
     const double stated = std::abs(whole != 0 ? whole : own);
-    const std::optional<double> sample_time = cards.number("TBIN", 1e-13, 1e3);
+    const std::optional<double> sample_time = cards.number("TBIN", 1 / greatest_rate, 1e3);
     const double unstated = given_rate > 0 ? given_rate : stated;
     const double in_header = sample_time ? 1 / *sample_time : unstated;
     // TBIN may have as few as three digits.

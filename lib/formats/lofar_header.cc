@@ -2,6 +2,7 @@
 #include "formats/lofar_header.h"
 
 #include "formats/hdf5.h"
+#include "formats/rate_limits.h"
 #include "formats/utc.h"
 #include "samples/require.h"
 
@@ -150,7 +151,7 @@ void read_description(const object& file, const location& in, lofar_header& head
              header.path,
              fmt::format("{}", fmt::join(missing, ", ")));
     }
-    if (!(description.sample_rate >= 1e-9 && description.sample_rate <= 1e13)) {
+    if (!is_credible_rate(description.sample_rate)) {
         fail("{} gives a sample rate of {} Hz; mend SAMPLING_RATE and SAMPLING_TIME",
              header.path,
              description.sample_rate);

@@ -2,6 +2,7 @@
 #include "formats/sigmf_header.h"
 
 #include "formats/input_file.h"
+#include "formats/rate_limits.h"
 #include "formats/utc.h"
 #include "samples/require.h"
 
@@ -168,7 +169,7 @@ void read_global(const section& global, iq_header& header)
     }
     header.coding.channels = static_cast<int>(channels);
     header.sample_rate = global.number("core:sample_rate").value_or(0);
-    if (header.sample_rate != 0 && header.sample_rate < least_sigmf_rate) {
+    if (header.sample_rate != 0 && header.sample_rate < least_rate) {
         global.refuse("core:sample_rate", "at least 1e-9");
     }
     header.lower_sideband = global.flag("gpudsp:lower_sideband");

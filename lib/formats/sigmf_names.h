@@ -6,9 +6,6 @@
 
 namespace gr::gpudsp::formats {
 
-//! In Hz. Times that are counted at a lower rate soon overflow.
-constexpr double least_sigmf_rate = 1e-9;
-
 //! The two files of a SigMF recording.
 struct sigmf_names {
     std::string data;

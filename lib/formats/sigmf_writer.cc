@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "formats/sigmf_writer.h"
 
+#include "formats/rate_limits.h"
 #include "formats/utc.h"
 #include "samples/require.h"
 
@@ -32,7 +33,7 @@ std::string ending(const std::string& annotations = "")
 void check_description(const std::string& path, const stream_description& description)
 {
     const double rate = description.sample_rate;
-    require(rate == 0 || (rate >= least_sigmf_rate && rate <= most_hertz),
+    require(rate == 0 || (rate >= least_rate && rate <= most_hertz),
             "{} cannot hold a sample rate of {} Hz; give one from 1e-9 up to 1e12",
             path,
             rate);

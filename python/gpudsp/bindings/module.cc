@@ -2,6 +2,7 @@
 #include "bench/bench.h"
 #include "bindings.h"
 #include "interrupt_deadline.h"
+#include "requantise/memory_share.h"
 
 #include <gnuradio/gpudsp/block.h>
 
@@ -49,6 +50,7 @@ PYBIND11_MODULE(gpudsp_python, module)
     module.def("_exit_after_signal",
                &python::exit_after_signal,
                "Ends the process some time after a byte arrives on a pipe.");
+    module.def("_requantiser_share", &requantise::memory_share, "What a dedisperser leaves free.");
     module.def("_bench_cases", &bench::case_names, "The names of the benchmarks.");
     module.def("_run_bench",
                &bench::run,

@@ -34,8 +34,7 @@ class FilterbankChain:
         for make in stages:
             self.stages.append(make(layout))
             layout = self.stages[-1].output_format()
-        # The dedisperser leaves this share of the limit free.
-        share = min(memory_limit // 16, 256 << 20)
+        share = gpudsp.gpudsp_python._requantiser_share(memory_limit)
         self._scaled = gpudsp.requantiser(layout, memory_limit=share, device=device, **requantiser)
         self.sink = gpudsp.filterbank_sink(self._scaled.output_format(), **sink)
 
