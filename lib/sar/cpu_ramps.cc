@@ -20,22 +20,41 @@ using wide = complex<double>;
 GPUDSP_VECTORISED slope_sums<float>
 sum_run(const float* here, const float* below, float has_below, int count)
 {
-    float azimuth_re = 0;
-    float azimuth_im = 0;
-    float range_re = 0;
-    float range_im = 0;
-    float power = 0;
-#pragma omp simd reduction(+ : azimuth_re, azimuth_im, range_re, range_im, power)
-    for (std::ptrdiff_t i = 0; i < count; ++i) {
-        const float re = here[2 * i];
-        const float im = here[2 * i + 1];
-        azimuth_re += below[2 * i] * re + below[2 * i + 1] * im;
-        azimuth_im += below[2 * i + 1] * re - below[2 * i] * im;
-        range_re += here[2 * i + 2] * re + here[2 * i + 3] * im;
-        range_im += here[2 * i + 3] * re - here[2 * i + 2] * im;
-        power += re * re + im * im;
+    // The lanes are spelt out, so that rounding does not grow where the loop is not vectorised.
+    constexpr std::ptrdiff_t lanes = 8;
+    using partial_sums = std::array<float, lanes>;
+    partial_sums azimuth_re{};
+    partial_sums azimuth_im{};
+    partial_sums range_re{};
+    partial_sums range_im{};
+    partial_sums power{};
+    const auto add = [&](std::ptrdiff_t first, std::ptrdiff_t width) {
+#pragma omp simd
+        for (std::ptrdiff_t lane = 0; lane < width; ++lane) {
+            const std::ptrdiff_t at = 2 * (first + lane);
+            const float re = here[at];
+            const float im = here[at + 1];
+            azimuth_re[lane] += below[at] * re + below[at + 1] * im;
+            azimuth_im[lane] += below[at + 1] * re - below[at] * im;
+            range_re[lane] += here[at + 2] * re + here[at + 3] * im;
+            range_im[lane] += here[at + 3] * re - here[at + 2] * im;
+            power[lane] += re * re + im * im;
+        }
+    };
+    const std::ptrdiff_t whole = count - count % lanes;
+    for (std::ptrdiff_t first = 0; first < whole; first += lanes) {
+        add(first, lanes);
     }
-    return { azimuth_re * has_below, azimuth_im * has_below, range_re, range_im, power, 0 };
+    add(whole, count - whole);
+    const auto total = [](const partial_sums& s) {
+        return ((s[0] + s[4]) + (s[2] + s[6])) + ((s[1] + s[5]) + (s[3] + s[7]));
+    };
+    return { total(azimuth_re) * has_below,
+             total(azimuth_im) * has_below,
+             total(range_re),
+             total(range_im),
+             total(power),
+             0 };
 }
 
 void add_row(const pixel* row, bool has_below, std::int64_t cols, slope_sums<double>& sums)
