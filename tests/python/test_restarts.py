@@ -20,7 +20,8 @@ from random_graphs import shrink_rings
 CYCLES = int(os.environ.get("GPUDSP_STRESS_CYCLES", "1000"))
 COMPLEX = gpudsp.stream_format("cf32")
 # Rings hold some tags, a SigMF sink up to 1000 annotations, and a GPU gives out 2 MiB at once.
-SLACK = {"heap bytes": 1 << 18, "GPU bytes": 2 << 20}
+# The pool of worker threads fills as they are needed.
+SLACK = {"heap bytes": 1 << 18, "GPU bytes": 2 << 20, "threads": os.cpu_count()}
 
 
 def repeated(samples):
