@@ -255,14 +255,15 @@ __global__ __launch_bounds__(most_threads, 1) void fused(tile part, int frames_p
             if constexpr (Presum == no_detection) {
                 float2* out =
                     part.voltages_of(trial, channel, frame * part.polarisations + polarisation) +
-                    comb * fft_type::points + fft_type::run * thread;
+                    comb * fft_type::points + 2 * thread;
                 float2 even[Radix];
                 fft.transform(v, meanwhile, [&](int r, int i, float2 sample) {
                     if (i % 2 == 0) {
                         even[r] = sample;
                     } else {
-                        *reinterpret_cast<float4*>(
-                            out + 1024 * r + i - 1) = { even[r].x, even[r].y, sample.x, sample.y };
+                        *reinterpret_cast<float4*>(out + 1024 * r + (i - 1) * fft_type::threads) = {
+                            even[r].x, even[r].y, sample.x, sample.y
+                        };
                     }
                 });
             } else {

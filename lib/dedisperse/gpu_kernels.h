@@ -14,7 +14,8 @@ namespace gr::gpudsp::dedisperse {
  * trials.
  *
  * Spectra are [subband][frame][polarisation][bin], with DC in the middle and the bins in the order
- * of place_of(). Voltages are [trial][channel][frame][polarisation][comb][sample].
+ * of place_of(). Voltages are [trial][channel][frame][polarisation][comb][sample], with the samples
+ * in the order of voltage_place().
  */
 struct tile {
     piece work;
@@ -69,6 +70,21 @@ struct tile {
     {
         const std::size_t earlier = static_cast<std::size_t>(trial) * all_channels + channel;
         return voltages + (earlier * transforms() + transform) * bins;
+    }
+
+    /*!
+     * A thread of the fused kernel holds 32 / radix neighbouring samples in each 1024, and stores
+     * them in pairs. Those that a warp stores at once lie side by side, since parts of a sector of
+     * memory are slow to write.
+     */
+    GPUDSP_HOST_DEVICE int voltage_place(int sample) const
+    {
+        if (!route.fused) {
+            return sample;
+        }
+        const int scaled = sample % 1024 * route.radix;
+        return sample / 1024 * 1024 + (scaled % 32 & -2 * route.radix) * 32 + scaled / 32 * 2 +
+               sample % 2;
     }
 
     GPUDSP_HOST_DEVICE std::size_t series(int trial, int index, int channel) const

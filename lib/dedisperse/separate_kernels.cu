@@ -56,11 +56,15 @@ struct sample_set {
     }
 
     //! Does the inverse FFT's last step. Those past the end are zero.
-    __device__ __forceinline__ void load(const float2* voltages, float2 (&samples)[count]) const
+    __device__ __forceinline__ void
+    load(const tile& part, const float2* voltages, float2 (&samples)[count]) const
     {
 #pragma unroll
         for (int i = 0; i < count; ++i) {
-            samples[i] = Combs > 1 || sample(i) < length ? __ldcs(voltages + sample(i)) : float2{};
+            const int point = sample(i / Combs * Combs);
+            samples[i] = Combs > 1 || point < length
+                             ? __ldg(voltages + part.voltage_place(point) + i % Combs * length)
+                             : float2{};
         }
 #pragma unroll
         for (int column = 0; Combs > 1 && column < columns; ++column) {
@@ -146,7 +150,7 @@ __global__ __launch_bounds__(threads) void detect(tile part, unsigned warps_per_
         if constexpr (Intensity) {
 #pragma unroll 1
             for (int polarisation = 0; polarisation < part.polarisations; ++polarisation) {
-                set.load(voltages + static_cast<std::size_t>(polarisation) * part.bins, x);
+                set.load(part, voltages + static_cast<std::size_t>(polarisation) * part.bins, x);
 #pragma unroll
                 for (int i = 0; i < set_type::count; ++i) {
                     values[i] = fmaf(x[i].x, x[i].x, fmaf(x[i].y, x[i].y, values[i]));
@@ -155,9 +159,9 @@ __global__ __launch_bounds__(threads) void detect(tile part, unsigned warps_per_
             put(part, set, values, part.series(trial, 0, channel), frame);
         } else {
             float2 y[set_type::count] = {};
-            set.load(voltages, x);
+            set.load(part, voltages, x);
             if (part.polarisations == 2) {
-                set.load(voltages + part.bins, y);
+                set.load(part, voltages + part.bins, y);
             }
 #pragma unroll 1
             for (int index = 0; index < part.layout.floats; ++index) {
