@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """The command line as a user meets it: statuses, streams, messages, and the smaller commands."""
 
+import fcntl
 import json
 import os
 import pty
@@ -182,7 +183,7 @@ class TestDedisperse:
 
     def test_a_terminal_gets_a_progress_bar(self, long_observation, tmp_path):
         screen, terminal = pty.openpty()
-        termios.tcsetwinsize(terminal, (24, 100))
+        fcntl.ioctl(terminal, termios.TIOCSWINSZ, struct.pack("4H", 24, 100, 0, 0))
         arguments = ["dedisperse", long_observation, *LONG_JOB, "-o", tmp_path / "x"]
         with open(screen, "rb", buffering=0) as drawn, running(*arguments, stderr=terminal):
             os.close(terminal)

@@ -118,7 +118,7 @@ def test_a_share_is_never_guessed(environment):
 
 
 @pytest.mark.parametrize(
-    ("recordings", "dms", "tasks"), itertools.product([1, 2, 7], [1, 3, 80], [1, 2, 7, 100])
+    ("recordings", "dms", "tasks"), list(itertools.product([1, 2, 7], [1, 3, 80], [1, 2, 7, 100]))
 )
 def test_shares_are_equal_and_cover_every_file_once(recordings, dms, tasks):
     jobs = [Job(recording, range(dms)) for recording in range(recordings)]
