@@ -13,6 +13,13 @@ add_engine_tests(engines engines)
 add_engine_tests(engines-long long)
 add_engine_tests(engines-seeds seeds)
 
+# The shared memory of Turing, and of the consumer cards since.
+foreach(kib 64 99)
+  add_test(NAME engines-${kib}-kib.gpu COMMAND engine-tests cuda engines)
+  set_tests_properties(engines-${kib}-kib.gpu PROPERTIES
+    ENVIRONMENT GPUDSP_SHARED_KIB=${kib} TIMEOUT 600 LABELS gpu SKIP_RETURN_CODE 77)
+endforeach()
+
 # The Python tests use the product as it is installed, in a prefix of their own.
 set(prefix ${CMAKE_CURRENT_BINARY_DIR}/prefix)
 add_test(NAME make-prefix COMMAND ${CMAKE_COMMAND} --install ${PROJECT_BINARY_DIR} --prefix ${prefix})

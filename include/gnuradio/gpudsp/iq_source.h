@@ -28,16 +28,18 @@ public:
     using sptr = std::shared_ptr<iq_source>;
 
     /*!
-     * \param path a file, a FIFO, "-" for standard input, or either file or the stem of a SigMF
-     * pair \param sample_type such as "cu8" or "ci16_le". Raw samples need it, unless it is their
-     * file's extension. A header that contradicts it is refused. \param sample_rate in Hz; 0 takes
-     * the recording's, which may be unknown \param center_freq in Hz, in place of all that the
-     * recording gives \param start samples to skip \param length samples to read, or as many as
-     * there are; -1 reads to the end \param repeat plays those samples of a file for ever, while
-     * time runs on \param channel the one channel to read, counting from 0; of a stereo WAV, as
-     * real samples \param expected_format if given, a recording in another format is refused \param
-     * while_waiting is called many times a second during the wait for a header, and may throw to
-     * end it
+     * \param path a file, a FIFO, "-" for standard input, or a SigMF pair's stem or either file
+     * \param sample_type such as "cu8" or "ci16_le". Raw samples need it, unless it is their file's
+     *        extension. A header that contradicts it is refused.
+     * \param sample_rate in Hz; 0 takes the recording's, which may be unknown
+     * \param center_freq in Hz, in place of all that the recording gives
+     * \param start samples to skip
+     * \param length samples to read, or as many as there are; -1 reads to the end
+     * \param repeat plays those samples of a file for ever, while time runs on
+     * \param channel the one channel to read, counting from 0; of a stereo WAV, as real samples
+     * \param expected_format if given, a recording in another format is refused
+     * \param while_waiting is called many times a second during the wait for a header, and may
+     *        throw to end it
      */
     static sptr make(const std::string& path,
                      const std::string& sample_type = "",
