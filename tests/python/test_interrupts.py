@@ -92,6 +92,21 @@ def wait_for_work(process, seconds):
     time.sleep(seconds)
 
 
+def wait_for_probes(process):
+    """The doctor has come to its report once it has spent a second without a probe running."""
+    children = Path(f"/proc/{process.pid}/task/{process.pid}/children")
+    wait_for(process, children.read_text)
+    last_seen = time.monotonic()
+
+    def quiet():
+        nonlocal last_seen
+        if children.read_text():
+            last_seen = time.monotonic()
+        return time.monotonic() - last_seen > 1
+
+    wait_for(process, quiet)
+
+
 def interrupt(process, folder):
     assert process.poll() is None, process.stderr.read()
     began = time.monotonic()
@@ -163,7 +178,10 @@ def test_a_command_whose_output_nobody_reads(folder, line):
             os.write(writing, bytes(4096))
     os.set_blocking(writing, True)
     with open(reading), open(writing, "w"), started(line, folder, writing) as process:
-        wait_for_work(process, 1)
+        if line == "doctor":
+            wait_for_probes(process)
+        else:
+            wait_for_work(process, 1)
         interrupt(process, folder)
 
 

@@ -1,10 +1,12 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """What `gpudsp offsets` and `gpudsp interferogram` write and report."""
 
+import fcntl
 import os
 import pty
 import re
 import signal
+import struct
 import termios
 
 import numpy as np
@@ -147,7 +149,7 @@ class TestLongRun:
 
     def test_a_terminal_gets_a_bar_of_rows(self, job):
         screen, terminal = pty.openpty()
-        termios.tcsetwinsize(terminal, (24, 100))
+        fcntl.ioctl(terminal, termios.TIOCSWINSZ, struct.pack("4H", 24, 100, 0, 0))
         with open(screen, "rb", buffering=0) as drawn, running("offsets", *job, stderr=terminal):
             os.close(terminal)
             shown = b""

@@ -122,7 +122,9 @@ class _Sheet:
 
     def label(self, args: Namespace, result: str, blank_meaning: str) -> None:
         names = " and ".join(map(os.path.basename, (args.reference, args.secondary)))
-        self._figure.suptitle(f"{printable(names)}\n{result}", parse_math=False, wrap=True)
+        # Wrapping takes text between dollar signs for maths, whatever parse_math says.
+        literal = printable(names).replace("$", r"\$")
+        self._figure.suptitle(f"{literal}\n{result}", wrap=True)
         if self._has_blanks:
             key = Patch(facecolor=self._blank, edgecolor="black", label=blank_meaning)
             self._figure.legend(handles=[key], loc="lower center", frameon=False)

@@ -6,6 +6,7 @@ It ends with status 1 if it finds a problem, and with 0 if it finds only warning
 
 # This package must work where the rest cannot be imported, so it uses the standard library alone.
 
+import os
 import signal
 import sys
 from argparse import ArgumentParser, Namespace
@@ -44,7 +45,7 @@ def main(argv: Sequence[str]) -> int:
     try:
         run(parser.parse_args(argv))
     except KeyboardInterrupt:
-        return 130
+        os._exit(130)  # a normal exit would wait for the reader of what was printed
     except (RuntimeError, OSError) as error:
         print(f"gpudsp doctor: error: {error}", file=sys.stderr)
         return 1
