@@ -45,10 +45,10 @@ void segment_block::take_input(std::size_t most)
             break;
         }
         most -= taken;
-        for (gr::tag_t& tag : in.tags(first, taken)) {
+        for (const gr::tag_t& tag : in.tags(first, taken)) {
             // A lost span counts the input's items and channels.
             if (!describes_stream(tag) && tag.key != lost_span::key()) {
-                carry(std::move(tag));
+                carry(tag);
             }
         }
     }

@@ -9,11 +9,11 @@
 namespace {
 
 //! pybind11's own would raise UnicodeDecodeError for a message that names an odd file.
-void translate(std::exception_ptr thrown) // NOLINT(performance-unnecessary-value-param): its type
+void translate(std::exception_ptr thrown)
 {
     using gr::gpudsp::python::readable;
     try {
-        std::rethrow_exception(thrown);
+        std::rethrow_exception(std::move(thrown));
     } catch (const pybind11::builtin_exception&) {
         throw;
     } catch (const std::invalid_argument& problem) {
