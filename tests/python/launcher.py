@@ -6,6 +6,8 @@ import subprocess
 import time
 from contextlib import contextmanager
 
+import resources
+
 TIME_LIMIT = 120
 
 
@@ -53,6 +55,7 @@ def wait_for_a_file(process, folder, pattern):
 
 def peak_memory_of(*arguments):
     """The resident bytes of a command that must succeed."""
+    resources.skip_if_sanitized()
     process = subprocess.Popen(["gpudsp", *map(str, arguments)])
     _, status, usage = os.wait4(process.pid, 0)
     process.returncode = os.waitstatus_to_exitcode(status)

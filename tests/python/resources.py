@@ -6,9 +6,15 @@ import gc
 import os
 from pathlib import Path
 
+import pytest
+
 _PROCESS = ctypes.CDLL(None)
-# A sanitizer keeps freed memory and the stacks of ended threads, and slows everything down.
 SANITIZED = hasattr(_PROCESS, "__sanitizer_get_current_allocated_bytes")
+
+
+def skip_if_sanitized():
+    if SANITIZED:
+        pytest.skip("resident memory means nothing under a sanitizer, which keeps what is freed")
 
 
 class _HeapFigures(ctypes.Structure):

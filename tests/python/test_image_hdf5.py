@@ -10,6 +10,7 @@ import h5py
 import launcher
 import numpy as np
 import pytest
+import resources
 from flowgraphs import run_chain
 from gnuradio import blocks, gpudsp
 from image_files import assert_reads, pixels_of, speckle
@@ -120,6 +121,7 @@ class TestPixels:
         )
 
         def peak_mib(rows):
+            resources.skip_if_sanitized()
             chunk = zlib.compress(bytes(512 * 512 * 8))
             with h5py.File(path, "w") as file:
                 storage = NISAR_STORAGE | {"chunks": (512, 512)}

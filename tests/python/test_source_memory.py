@@ -6,6 +6,7 @@ import sys
 
 import numpy as np
 import pytest
+import resources
 import telescope_files as made
 
 MEBIBYTE = 1 << 20
@@ -42,6 +43,7 @@ def headers(kind, size):
 
 def peak_memory(path, kind, size):
     """The samples are holes, which take no room on the disk."""
+    resources.skip_if_sanitized()
     with open(path, "wb") as file:
         for header, samples in headers(kind, size):
             file.write(header)

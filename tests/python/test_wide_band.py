@@ -6,6 +6,7 @@ import subprocess
 import sys
 
 import pytest
+import resources
 from launcher import TIME_LIMIT, succeed
 
 HEADER = """HDR_SIZE 4096
@@ -48,6 +49,7 @@ def test_the_benchmark_passes_its_check(device):
 
 def test_memory_is_the_same_for_a_file_ten_times_as_long(device, tmp_path):
     def peak_memory(size):
+        resources.skip_if_sanitized()
         path = tmp_path / f"{size}.dada"
         with path.open("wb") as file:
             file.write(HEADER.encode())
