@@ -80,7 +80,10 @@ def run(args: Namespace) -> None:
     for line in _summary(field).splitlines():
         say(line)
     if 2 * field.valid < field.windows:
-        warn(args, _advice(field, args))
+        warning, *causes = _advice(field, args)
+        warn(args, warning)
+        for cause in causes:
+            say(f"  {cause}")
     if picture:
         from .scene_maps import draw_offsets
 
@@ -105,7 +108,7 @@ def _summary(field: "OffsetField") -> str:
     return f"{counts}; median offset {azimuth:+.3f} px in azimuth, {range_:+.3f} px in range"
 
 
-def _advice(field: "OffsetField", args: Namespace) -> str:
+def _advice(field: "OffsetField", args: Namespace) -> list[str]:
     search = "--search {},{}".format(*args.search)
     lines = ["fewer than half of the windows are valid" if field.valid else "no window is valid"]
     if unmatched := field.windows - field.valid - field.weak:
@@ -118,4 +121,4 @@ def _advice(field: "OffsetField", args: Namespace) -> str:
             f"{field.weak} correlated too weakly; raise --search if the offsets may exceed it, "
             "or else raise --window or lower --min-peak"
         )
-    return "\n  ".join(lines)
+    return lines
