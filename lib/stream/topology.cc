@@ -7,6 +7,7 @@
 #include <gnuradio/sync_block.h>
 
 #include <algorithm>
+#include <stdexcept>
 #include <unordered_set>
 
 namespace gr::gpudsp::stream {
@@ -29,22 +30,29 @@ const participant* as_ours(const gr::block& block)
 }
 
 //! More is left in its input than a stock block leaves at a normal end.
-bool left_input(const gr::block& stock, const gr::buffer_reader_sptr& input)
+bool left_input(const gr::block& stock, gr::buffer_reader& input)
 {
-    const gr::thread::scoped_lock lock(*input->mutex());
-    return input->items_available() >
+    const gr::thread::scoped_lock lock(*input.mutex());
+    return input.items_available() >
            2 * (stock.output_multiple() / stock.relative_rate() + stock.history());
 }
 
-//! Whether a stock Head block has ended with all the items that it was told to pass.
-bool is_full_head(gr::block& block)
+//! Whether a stock Head or File Source has ended with all the items that it had to pass.
+bool passed_all(gr::block& stock)
 {
-    // It does not tell its length, but asked for nothing it answers WORK_DONE only when it is full.
-    auto* head = dynamic_cast<gr::sync_block*>(&block);
+    // They do not tell their lengths, but asked for nothing they answer WORK_DONE only then.
+    auto* counting = dynamic_cast<gr::sync_block*>(&stock);
+    if (counting == nullptr || (stock.name() != "head" && stock.name() != "file_source") ||
+        !stock.detail()->done()) {
+        return false;
+    }
     gr_vector_const_void_star inputs{ nullptr };
-    gr_vector_void_star outputs;
-    return head != nullptr && block.detail()->done() &&
-           head->work(0, inputs, outputs) == gr::block::WORK_DONE;
+    gr_vector_void_star outputs{ nullptr };
+    try {
+        return counting->work(0, inputs, outputs) == gr::block::WORK_DONE;
+    } catch (const std::runtime_error&) {
+        return false; // its file has been closed
+    }
 }
 
 //! A writer goes on after a reader has ended, and is stopped when that reader's ring is full.
@@ -64,6 +72,54 @@ bool stopped_by_reader(const gr::block& stock)
     return false;
 }
 
+//! Whether a ring's reader has ended for a cause other than the end of its input.
+bool ended_early(gr::buffer_reader& input)
+{
+    const gr::block_sptr reader = input.link();
+    if (!reader->detail()->done()) {
+        return false;
+    }
+    if (const participant* ours = as_ours(*reader)) {
+        return ours->end_requested() || (!reader->detail()->sink_p() && !ours->reached_end());
+    }
+    return left_input(*reader, input) || stopped_by_reader(*reader);
+}
+
+/*!
+ * Once one reader has ended, a writer is also stopped by a ring that is full for a slower one. That
+ * reader then empties the ring, so a source, which has no input to leave unread, keeps no trace.
+ */
+bool source_may_have_been_stopped(gr::block& stock)
+{
+    for (int port = 0; port < stock.detail()->noutputs(); ++port) {
+        const gr::buffer_sptr ring = stock.detail()->output(port);
+        bool could_fill = false;
+        bool deserted = false;
+        for (std::size_t i = 0; i < ring->nreaders(); ++i) {
+            gr::buffer_reader& input = *ring->reader(i);
+            const std::uint64_t needed = stock.output_multiple() + input.link()->history();
+            could_fill = could_fill || ring->nitems_written() + needed > ring->bufsize();
+            deserted = deserted || ended_early(input);
+        }
+        if (could_fill && deserted) {
+            return !passed_all(stock);
+        }
+    }
+    return false;
+}
+
+bool stopped_short(gr::block& block)
+{
+    if (!block.detail()->done()) {
+        return true;
+    }
+    if (const participant* ours = as_ours(block)) {
+        return !block.detail()->sink_p() && !ours->reached_end();
+    }
+    return block.detail()->source_p() ? source_may_have_been_stopped(block)
+                                      : stopped_by_reader(block);
+}
+
 //! What has been seen between a block and the end of the stream.
 struct trail {
     bool has_length = false;
@@ -77,13 +133,11 @@ bool is_cut(gr::block& block, trail seen)
 {
     const participant* ours = as_ours(block);
     const bool is_head = block.name() == "head";
-    if ((is_head && is_full_head(block)) || (ours != nullptr && ours->end_requested())) {
+    if ((is_head && passed_all(block)) || (ours != nullptr && ours->end_requested())) {
         return seen.is_cut(); // it is meant to leave its input unread
     }
     seen.has_length = seen.has_length || is_head;
-    seen.short_of_end = seen.short_of_end || !block.detail()->done() ||
-                        (ours != nullptr ? !block.detail()->sink_p() && !ours->reached_end()
-                                         : stopped_by_reader(block));
+    seen.short_of_end = seen.short_of_end || stopped_short(block);
     const std::vector<gr::buffer_reader_sptr> inputs = inputs_of(block);
     if (inputs.empty()) {
         return seen.is_cut();
@@ -95,7 +149,7 @@ bool is_cut(gr::block& block, trail seen)
             *writer,
             { seen.has_length,
               seen.forked || input->buffer()->nreaders() > 1 || writer->detail()->noutputs() > 1,
-              seen.short_of_end || (ours == nullptr && left_input(block, input)) });
+              seen.short_of_end || (ours == nullptr && left_input(block, *input)) });
     });
 }
 

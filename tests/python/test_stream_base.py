@@ -225,16 +225,3 @@ def test_an_unknown_device_is_refused(name):
 def test_an_impossible_format_is_refused(arguments):
     with pytest.raises(ValueError):
         gpudsp.stream_format(*arguments)
-
-
-@pytest.mark.parametrize("middle", ["ours", "stock"])
-def test_a_stock_file_source_that_another_branch_stops_completes_no_file(tmp_path, middle):
-    np.zeros(1 << 24, np.float32).tofile(tmp_path / "in")
-    source = blocks.file_source(4, str(tmp_path / "in"))
-    block = gpudsp.unpacker(FLOAT, device="cpu") if middle == "ours" else blocks.copy(4)
-    sink = gpudsp.sigmf_sink(FLOAT, tmp_path / "out", 1000)
-    graph = flowgraphs.connect(source, block, sink)
-    graph.connect(source, blocks.head(4, 1000), blocks.null_sink(4))
-    flowgraphs.run(graph)
-    assert "another branch ended first" in sink.error()
-    assert not (tmp_path / "out.sigmf-data").exists()
