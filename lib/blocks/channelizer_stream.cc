@@ -114,6 +114,7 @@ std::vector<stream_description> channelizer_stream::prepare_for(const stream_des
     begin_outputs(followed);
     size_output_rings();
     std::vector<stream_description> described;
+    described.reserve(d_tags.size());
     for (channelizer_tags& port : d_tags) {
         described.push_back(port.describe(0));
     }

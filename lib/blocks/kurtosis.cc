@@ -35,6 +35,7 @@ public:
     {
         const std::lock_guard held(d_mutex);
         std::vector<double> fractions;
+        fractions.reserve(d_removed.size());
         for (const std::int64_t rows : d_removed) {
             fractions.push_back(static_cast<double>(rows) /
                                 static_cast<double>(std::max<std::int64_t>(d_judged, 1)));

@@ -119,13 +119,13 @@ std::shared_ptr<void> pin_host_memory(int gpu, void* start, std::size_t bytes)
         cudaGetLastError();
         return nullptr;
     }
-    const std::shared_ptr<void> pin(start, [gpu](void* pinned) {
+    std::shared_ptr<void> pin(start, [gpu](void* pinned) {
         cudaSetDevice(gpu);
         cudaHostUnregister(pinned);
     });
     void* for_kernels = nullptr;
     check(cudaHostGetDevicePointer(&for_kernels, start, 0), "mapping host memory");
-    return { pin, for_kernels };
+    return { std::move(pin), for_kernels };
 }
 
 } // namespace gr::gpudsp::compute

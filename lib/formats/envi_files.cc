@@ -47,7 +47,7 @@ std::vector<fs::path> namesakes(const fs::path& stem)
 //! STEM.hdr, in any case.
 std::optional<fs::path> header_of_stem(const fs::path& stem)
 {
-    const fs::path exact = stem.native() + ".hdr";
+    fs::path exact = stem.native() + ".hdr";
     if (is_file(exact)) {
         return exact;
     }

@@ -37,17 +37,22 @@ data_type type_of(std::int64_t code)
     return { 0, "unknown", 0, nullptr };
 }
 
+auto one_of(std::string set)
+{
+    return [set = std::move(set)](char each) { return set.find(each) != std::string::npos; };
+}
+
 //! GDAL takes an underscore for a space.
 std::string plain_key(std::string key)
 {
-    key.erase(std::remove_if(key.begin(), key.end(), boost::is_any_of(" \t_")), key.end());
+    key.erase(std::remove_if(key.begin(), key.end(), one_of(" \t_")), key.end());
     return boost::to_lower_copy(key, std::locale::classic());
 }
 
 std::vector<std::string> pieces(const std::string& text, const char* separators)
 {
     std::vector<std::string> found;
-    boost::split(found, text, boost::is_any_of(separators));
+    boost::split(found, text, one_of(separators));
     found.erase(std::remove(found.begin(), found.end(), ""), found.end());
     return found;
 }
@@ -68,7 +73,7 @@ std::optional<envi_header> envi_header::read(const std::string& path)
     const input_file file(path);
     const auto without_preamble = [](const std::string& text) {
         const std::string byte_order_mark = "\xef\xbb\xbf";
-        return boost::trim_left_copy_if(text, boost::is_any_of(byte_order_mark + " \t\r\n"));
+        return boost::trim_left_copy_if(text, one_of(byte_order_mark + " \t\r\n"));
     };
     if (!boost::istarts_with(without_preamble(file.head(256)), "ENVI", std::locale::classic())) {
         return std::nullopt;
@@ -198,6 +203,9 @@ std::string envi_header::text(const stream_format& format, std::int64_t rows, st
         std::find_if(std::begin(data_types), std::end(data_types), [&](const data_type& each) {
             return each.sample_type != nullptr && each.sample_type == format.sample_type();
         });
+    if (type == std::end(data_types)) {
+        fail("ENVI has no data type for {}; write cf32 or rf32", format.sample_type());
+    }
     return fmt::format("ENVI\n"
                        "samples = {}\n"
                        "lines = {}\n"

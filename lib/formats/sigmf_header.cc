@@ -296,7 +296,7 @@ std::optional<sigmf_names> find_sigmf(const std::string& path)
         return is_stem ? std::optional(pair) : std::nullopt;
     }
     for (const std::string& stem : { fs::path(path).replace_extension().string(), path }) {
-        const sigmf_names pair = sigmf_names::of_stem(stem);
+        sigmf_names pair = sigmf_names::of_stem(stem);
         if (fs::exists(pair.meta, ignored) && is_dataset_of(pair.meta, path)) {
             return pair;
         }

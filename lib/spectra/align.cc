@@ -95,6 +95,7 @@ std::vector<std::int64_t> align_stage::end_trials()
     d_trials_end = true;
     shorten(*std::min_element(d_job.sweeps.begin(), d_job.sweeps.end()));
     std::vector<std::int64_t> lengths;
+    lengths.reserve(d_job.sweeps.size());
     for (const int sweep : d_job.sweeps) {
         lengths.push_back(std::max<std::int64_t>(held().end - sweep, 0));
     }

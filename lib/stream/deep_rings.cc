@@ -45,6 +45,7 @@ void deepen(gr::block& writer, int port)
                         ring->link());
     // A reader leaves the old ring's list as it is replaced, so they are all found first.
     std::vector<gr::block_sptr> readers;
+    readers.reserve(ring->nreaders());
     for (std::size_t i = 0; i < ring->nreaders(); ++i) {
         readers.push_back(ring->reader(i)->link());
     }
