@@ -141,6 +141,7 @@ void control::attach(const std::shared_ptr<const plan>& sizes)
 {
     const std::scoped_lock locks(d_planning, d_mutex);
     std::vector<shared_filter> filters;
+    filters.reserve(d_first.size());
     for (std::size_t index = 0; index < d_first.size(); ++index) {
         filters.push_back(sizes->filter_for(index, d_now.channels[index]));
     }
@@ -210,6 +211,7 @@ std::vector<channel_state> control::states() const
 {
     const std::lock_guard lock(d_mutex);
     std::vector<channel_state> all;
+    all.reserve(d_first.size());
     for (std::size_t index = 0; index < d_first.size(); ++index) {
         all.push_back(d_now.of(index, request::at_once));
     }

@@ -47,7 +47,8 @@ struct small_job {
             const std::size_t count = std::min({ chunk, engine.room(), items() - done });
             on->copy(engine.vacancy(), &values[8 * done], 8 * count);
             engine.appended(count);
-            if ((done += count) == items()) {
+            done += count;
+            if (done == items()) {
                 engine.finish();
             }
             while (engine.has_work()) {

@@ -54,7 +54,8 @@ struct noisy_spectra {
             const std::size_t count = std::min({ std::size_t{ 333 }, stage.room(), rows - done });
             on->copy(stage.vacancy(), &values[done * format.values()], count * format.item_size());
             stage.appended(count);
-            if ((done += count) == rows) {
+            done += count;
+            if (done == rows) {
                 stage.finish();
                 at_end();
             }
