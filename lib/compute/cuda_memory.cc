@@ -125,7 +125,7 @@ std::shared_ptr<void> pin_host_memory(int gpu, void* start, std::size_t bytes)
     });
     void* for_kernels = nullptr;
     check(cudaHostGetDevicePointer(&for_kernels, start, 0), "mapping host memory");
-    return { std::move(pin), for_kernels };
+    return { pin, for_kernels };
 }
 
 } // namespace gr::gpudsp::compute
