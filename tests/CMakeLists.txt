@@ -3,10 +3,12 @@ file(GLOB engine_test_files CONFIGURE_DEPENDS engine/*.cc)
 add_executable(engine-tests ${engine_test_files})
 target_link_libraries(engine-tests PRIVATE gpudsp-engines PkgConfig::CPPUNIT)
 
+set(GPUDSP_TEST_SECONDS 900 CACHE STRING "The time limit of each suite")
+
 function(add_engine_tests name suites)
   add_test(NAME ${name} COMMAND engine-tests cpu ${suites})
   add_test(NAME ${name}.gpu COMMAND engine-tests cuda ${suites})
-  set_tests_properties(${name} ${name}.gpu PROPERTIES TIMEOUT 600)
+  set_tests_properties(${name} ${name}.gpu PROPERTIES TIMEOUT ${GPUDSP_TEST_SECONDS})
   set_tests_properties(${name}.gpu PROPERTIES LABELS gpu SKIP_RETURN_CODE 77)
 endfunction()
 add_engine_tests(engines engines)
@@ -16,8 +18,8 @@ add_engine_tests(engines-seeds seeds)
 # The shared memory of Turing, and of the consumer cards since.
 foreach(kib 64 99)
   add_test(NAME engines-${kib}-kib.gpu COMMAND engine-tests cuda engines)
-  set_tests_properties(engines-${kib}-kib.gpu PROPERTIES
-    ENVIRONMENT GPUDSP_SHARED_KIB=${kib} TIMEOUT 600 LABELS gpu SKIP_RETURN_CODE 77)
+  set_tests_properties(engines-${kib}-kib.gpu PROPERTIES ENVIRONMENT GPUDSP_SHARED_KIB=${kib}
+    TIMEOUT ${GPUDSP_TEST_SECONDS} LABELS gpu SKIP_RETURN_CODE 77)
 endforeach()
 
 # The Python tests use the product as it is installed, in a prefix of their own.
@@ -32,7 +34,7 @@ function(add_pytest name file marks)
            COMMAND bash -c ". \"$0\" && exec \"$@\"" ${prefix}/share/gpudsp/env.sh
                    ${Python3_EXECUTABLE} -B -m pytest -q -rs -p no:cacheprovider -m ${marks} ${file})
   # pytest's last line then counts skips and nothing else.
-  set_tests_properties(${name} PROPERTIES FIXTURES_REQUIRED installed TIMEOUT 900
+  set_tests_properties(${name} PROPERTIES FIXTURES_REQUIRED installed TIMEOUT ${GPUDSP_TEST_SECONDS}
                        ENVIRONMENT "${GPUDSP_PYTEST_ENVIRONMENT}"
                        SKIP_REGULAR_EXPRESSION "\n[0-9]+ skipped(, [0-9]+ deselected)? in ")
 endfunction()
