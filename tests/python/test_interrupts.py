@@ -17,6 +17,7 @@ import lofar_files
 import numpy as np
 import pytest
 import telescope_files
+from gnuradio.gpudsp.bench import wide
 from gnuradio.gpudsp.cli import SUBCOMMANDS
 from launcher import running, wait_for, wait_for_a_file
 
@@ -197,3 +198,14 @@ def test_a_benchmark(device, folder, case):
         own = scratch() - before if case == "dedisperse-wide" else set()
         assert "interrupted" in interrupt(process, folder)
     flowgraphs.wait_until(lambda: not own & scratch())
+
+
+def test_an_interrupted_flowgraph_is_not_timed_as_a_whole_run(inputs):
+    previous = signal.signal(signal.SIGALRM, signal.default_int_handler)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            signal.setitimer(signal.ITIMER_REAL, 0.5)
+            wide._read(inputs / "zeros.dada")
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.signal(signal.SIGALRM, previous)

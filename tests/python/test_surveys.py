@@ -9,14 +9,17 @@ from pathlib import Path
 
 import launcher
 import lofar_files
+import numpy as np
 import pytest
+import telescope_files
 from filterbank_files import finished, notes
 from reference import noise, subbands
 
 SCRIPT = Path(__file__).resolve().parents[2] / "examples" / "survey.sbatch"
 # The lowest and the highest of these, alone, would choose different overlaps.
 JOB = ["--dm", "1,15,3", "--decimate", 2]
-LONG_JOB = ["--dm", "0,0.1,60", "--decimate", 64, "--scale-interval", 16]
+# Its output is many batches of the sink, so that files are begun long before they end.
+LONG_JOB = ["--dm", "0,0.1,60", "--decimate", 2, "--scale-interval", 16]
 MPIRUN = "mpirun --allow-run-as-root --oversubscribe --bind-to none --mca oob_tcp_if_include lo"
 needs_mpirun = pytest.mark.skipif(not shutil.which("orted"), reason="Open MPI is not installed")
 
@@ -43,6 +46,15 @@ def survey(tmp_path_factory):
 def slow_survey(survey, tmp_path_factory):
     """The last recording takes long enough to be interrupted."""
     return [survey[0], write_recording(tmp_path_factory.mktemp("z"), 5, samples=1_500_000)]
+
+
+@pytest.fixture(scope="module")
+def endless(tmp_path_factory):
+    """A hole of 128 GiB, which no machine finishes during a test."""
+    path = tmp_path_factory.mktemp("endless") / "zeros.dada"
+    path.write_bytes(telescope_files.dada(np.zeros((0, 1, 2), complex)))
+    os.truncate(path, path.stat().st_size + (1 << 37))
+    return path
 
 
 def contents(folder):
@@ -201,9 +213,8 @@ class TestDevices:
         [(os.killpg, signal.SIGINT), (os.kill, signal.SIGTERM)],
         ids=["^C", "TERM"],
     )
-    def test_an_interrupt_ends_every_worker(self, slow_survey, tmp_path, send, stop):
-        inputs = [slow_survey[1]]
-        with running(command(inputs, tmp_path, *LONG_JOB, device="cpu,cpu")) as process:
+    def test_an_interrupt_ends_every_worker(self, endless, tmp_path, send, stop):
+        with running(command([endless], tmp_path, *LONG_JOB, device="cpu,cpu")) as process:
             launcher.wait_for(process, lambda: list(tmp_path.glob("*.part")))
             workers = workers_of(process)
             send(process.pid, stop)

@@ -12,6 +12,7 @@ import pmt  # type: ignore[import-not-found, unused-ignore]
 from gnuradio import blocks, gr
 from numpy.typing import NDArray
 
+from ..interrupts import interruptible_flowgraph
 from . import receivers
 from .receivers import CHANNELS, DECIMATION, TAPS
 from .sender import PacedSender
@@ -70,7 +71,7 @@ def run(
         source = blocks.file_descriptor_source(gr.sizeof_short, os.dup(sender.connection.fileno()))
         watcher = _ToneWatcher()
         sinks = [watcher, *(blocks.null_sink(gr.sizeof_gr_complex) for _ in range(1, CHANNELS))]
-        graph = gr.top_block()
+        graph = interruptible_flowgraph()
         graph.connect(source, block)
         for port, sink in enumerate(sinks):
             graph.connect((block, port), sink)

@@ -12,6 +12,7 @@ import numpy as np
 from gnuradio import blocks, filter, gr
 from numpy.typing import NDArray
 
+from ..interrupts import interruptible_flowgraph
 from . import receivers
 from .receivers import DECIMATION, FULL_SCALE, SAMPLE_RATE
 
@@ -68,7 +69,7 @@ class _Contender:
     def __init__(self, source: _GatedSource, readers: Sequence[Any], ports: Sequence[Any]) -> None:
         self.source = source
         self.kept = {index: blocks.vector_sink_c() for index in (0, len(ports) - 1)}
-        self.graph = gr.top_block()
+        self.graph = interruptible_flowgraph()
         for reader in readers:
             self.graph.connect(source, reader)
         for index, port in enumerate(ports):

@@ -15,8 +15,10 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from gnuradio import blocks, gpudsp, gr
+from gnuradio import blocks, gpudsp
 from numpy.typing import NDArray
+
+from ..interrupts import interruptible_flowgraph
 
 _WIDTH_MHZ, _CENTRE_MHZ = 400, 1382
 _CHANNELS, _DM, _DECIMATION = 1024, 500, 16
@@ -104,9 +106,14 @@ def _write_recording(path: Path, noise: NDArray[np.int8], samples: int) -> None:
 
 
 def _run_chain(source: Any, *rest: Any) -> None:
-    flowgraph = gr.top_block()
+    flowgraph = interruptible_flowgraph()
     flowgraph.connect(source, *rest)
-    flowgraph.run()
+    try:
+        flowgraph.run()
+    except KeyboardInterrupt:
+        flowgraph.stop()
+        flowgraph.wait()
+        raise
     if source.error():
         raise RuntimeError(source.error())
 

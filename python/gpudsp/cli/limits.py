@@ -7,7 +7,7 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from gnuradio import gr
+from ..interrupts import interruptible_flowgraph
 
 _FILES_AN_OUTPUT = 2
 _SPARE_FILES = 128
@@ -41,7 +41,7 @@ def _use_mapped_rings() -> None:
     # A container's /dev/shm is small, and filling it kills the process.
     roomy = os.path.isdir("/dev/shm") and shutil.disk_usage("/dev/shm").free >= _ROOMY_SHARED_MEMORY
     factory = f"gr::vmcircbuf_mmap_{'shm_open' if roomy else 'tmpfile'}_factory"
-    first = gr.top_block()
+    first = interruptible_flowgraph()
     first.connect(blocks.vector_source_b([0]), blocks.null_sink(1))
     before = {name: os.environ.get(name) for name in ("HOME", "GR_PREFS_PATH")}
     with tempfile.TemporaryDirectory(prefix="gpudsp-") as lent:
