@@ -84,7 +84,9 @@ def test_a_copy_without_its_library_is_diagnosed_though_no_command_starts(tmp_pa
 
 def test_a_gnu_radio_that_crashes_is_reported(tmp_path):
     (tmp_path / "gnuradio.py").write_text("import os\nos.abort()\n")
-    findings, problems = examine(PYTHONPATH=str(tmp_path), CUDA_VISIBLE_DEVICES="")
+    findings, problems = examine(
+        PYTHONPATH=str(tmp_path), CUDA_VISIBLE_DEVICES="", ASAN_OPTIONS="handle_abort=0"
+    )
     assert problems == ["gnuradio"]
     assert "Aborted" in findings["gnuradio"]["found"]
 
