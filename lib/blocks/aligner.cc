@@ -5,6 +5,8 @@
 #include "spectra/align.h"
 #include "stream/trial_end_tags.h"
 
+#include <algorithm>
+
 namespace gr::gpudsp {
 namespace {
 

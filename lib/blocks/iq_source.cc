@@ -11,6 +11,8 @@
 
 #include <gnuradio/gpudsp/description_tags.h>
 
+#include <algorithm>
+
 namespace gr::gpudsp {
 namespace {
 

@@ -4,6 +4,7 @@
 #include "blocks/stage_block.h"
 #include "spectra/flag.h"
 
+#include <algorithm>
 #include <numeric>
 
 namespace gr::gpudsp {

@@ -8,6 +8,8 @@
 #include "sparse/leakage.h"
 #include "sparse/stride_plan.h"
 
+#include <algorithm>
+
 namespace gr::gpudsp {
 namespace {
 

@@ -6,6 +6,7 @@
 
 #include <boost/algorithm/string.hpp>
 
+#include <algorithm>
 #include <charconv>
 
 namespace gr::gpudsp::formats {

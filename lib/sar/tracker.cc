@@ -4,6 +4,8 @@
 #include "samples/require.h"
 #include "sar/upsample_plan.h"
 
+#include <algorithm>
+
 namespace gr::gpudsp::sar {
 namespace {
 

@@ -6,6 +6,8 @@
 #include "compute/arithmetic.h"
 #include "compute/random_bits.h"
 
+#include <algorithm>
+
 namespace gr::gpudsp::test {
 namespace {
 

@@ -6,6 +6,8 @@
 #include <pybind11/complex.h>
 #include <pybind11/numpy.h>
 
+#include <algorithm>
+
 namespace gr::gpudsp::python {
 namespace {
 
