@@ -19,6 +19,8 @@ _OPERATORS: dict[type[ast.operator], str] = {
     ast.Pow: "std::pow({}, {})",
 }
 _FUNCTIONS = {"round": "std::llrint({})", "int": "std::int64_t({})", "float": "double({})"}
+# Companion rewrites these wherever they stand, even inside text.
+_REWRITTEN = ("gr.sizeof_", "True", "False", "'")
 
 
 class Parameter(Protocol):
@@ -84,12 +86,17 @@ def _literal(value: Any) -> str:
     if isinstance(value, numbers.Complex):
         return f"std::complex<double>({float(value.real)!r}, {float(value.imag)!r})"
     text = "".join(map(_escaped, os.fsencode(value)))
-    # Companion rewrites this wherever it stands.
-    return '"' + text.replace("gr.sizeof_", r"gr\056sizeof_") + '"'
+    for word in _REWRITTEN:
+        text = text.replace(word, _octal(ord(word[0])) + word[1:])
+    return f'"{text}"'
 
 
 def _escaped(byte: int) -> str:
     character = chr(byte)
     if character in '"\\?':  # two question marks can start a trigraph
         return "\\" + character
-    return character if " " <= character <= "~" else f"\\{byte:03o}"
+    return character if " " <= character <= "~" else _octal(byte)
+
+
+def _octal(byte: int) -> str:
+    return f"\\{byte:03o}"
