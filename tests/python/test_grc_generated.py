@@ -11,7 +11,9 @@ from images import noise
 from telescope_files import dada, int8, voltages
 
 # A folder ends in it, so that the last two characters and the slash are a trigraph.
-AWKWARD = "it's \"a\" ('b', True) False None, \\n\\ ${x} <% %s {0} */ gr.sizeof_x \n\t\u00e9\u2603 7??"
+AWKWARD = (
+    "it's \"a\" ('b', True) False None, \\n\\ ${x} <% %s {0} */ gr.sizeof_x \n\t\u00e9\u2603 7??"
+)
 
 
 def test_cpp_of_every_block_compiles_and_links(tmp_path):
