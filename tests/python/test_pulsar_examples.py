@@ -132,8 +132,10 @@ def test_lofar_example_keeps_the_results_of_a_given_observation(compiled, tmp_pa
 
 def test_cpp_example_builds_and_finds_its_pulse(tmp_path):
     program = compile_example("pulsar_cpp", tmp_path)
-    succeed(*program, "--prefix", "b0329", "--device", "cpu", cwd=tmp_path)
+    succeed(*program, cwd=tmp_path)
+    assert read(tmp_path / "pulsar_cDM026.76_P000.fil")[1].shape == (117188 // (8 * 4), 1, 48)
 
+    succeed(*program, "--prefix", "b0329", "--device", "cpu", cwd=tmp_path)
     path = tmp_path / "b0329_cDM026.76_P000.fil"
     top = 150e6 + 3 * reference.SUBBAND_RATE
     _, levels = assert_pulse_arrives(path, 0.25, top, width=1e-3)
