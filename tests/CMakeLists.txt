@@ -25,14 +25,18 @@ endforeach()
 # The Python tests use the product as it is installed, in a prefix of their own.
 set(prefix ${CMAKE_CURRENT_BINARY_DIR}/prefix)
 add_test(NAME make-prefix COMMAND ${CMAKE_COMMAND} --install ${PROJECT_BINARY_DIR} --prefix ${prefix})
-set_tests_properties(make-prefix PROPERTIES FIXTURES_SETUP installed)
+set(python_there bash -c ". \"$0\" && exec \"$@\"" ${prefix}/share/gpudsp/env.sh
+                 ${Python3_EXECUTABLE} -B)
+add_test(NAME import-from-prefix
+         COMMAND ${python_there} ${CMAKE_CURRENT_SOURCE_DIR}/install/check_import.py ${prefix})
+set_tests_properties(make-prefix PROPERTIES FIXTURES_SETUP copied)
+set_tests_properties(import-from-prefix PROPERTIES FIXTURES_REQUIRED copied FIXTURES_SETUP installed)
 
 set(GPUDSP_PYTEST_ENVIRONMENT "" CACHE STRING "NAME=VALUE settings for the Python tests")
 
 function(add_pytest name file marks)
   add_test(NAME ${name}
-           COMMAND bash -c ". \"$0\" && exec \"$@\"" ${prefix}/share/gpudsp/env.sh
-                   ${Python3_EXECUTABLE} -B -m pytest -q -rs -p no:cacheprovider -m ${marks} ${file})
+           COMMAND ${python_there} -m pytest -q -rs -p no:cacheprovider -m ${marks} ${file})
   # pytest's last line then counts skips and nothing else.
   set_tests_properties(${name} PROPERTIES FIXTURES_REQUIRED installed TIMEOUT ${GPUDSP_TEST_SECONDS}
                        ENVIRONMENT "${GPUDSP_PYTEST_ENVIRONMENT}"

@@ -135,8 +135,9 @@ def test_cpp_example_builds_and_finds_its_pulse(tmp_path):
     succeed(*program, cwd=tmp_path)
     assert read(tmp_path / "pulsar_cDM026.76_P000.fil")[1].shape == (117188 // (8 * 4), 1, 48)
 
-    succeed(*program, "--prefix", "b0329", "--device", "cpu", cwd=tmp_path)
     path = tmp_path / "b0329_cDM026.76_P000.fil"
+    path.write_text("an earlier result, which the example overwrites")
+    succeed(*program, "--prefix", "b0329", "--device", "cpu", cwd=tmp_path)
     top = 150e6 + 3 * reference.SUBBAND_RATE
     _, levels = assert_pulse_arrives(path, 0.25, top, width=1e-3)
     assert levels.shape == (117188 // (8 * 4), 1, 48)
