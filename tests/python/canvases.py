@@ -5,13 +5,11 @@ import ast
 import functools
 import inspect
 import itertools
-import os
 import subprocess
 import sys
 from pathlib import Path
 
 from gnuradio import gpudsp, gr
-from gnuradio.gpudsp.doctor.build import Build
 
 ROOT = Path(__file__).resolve().parents[2]
 EXAMPLES = ROOT / "examples"
@@ -121,12 +119,6 @@ def compile_example(name, folder):
 
 def build_project(folder):
     """Builds generated C++ as Companion does, and returns the program."""
-    options = []
-    if "CONDA_PREFIX" in os.environ:  # its compilers ignore LIBRARY_PATH and LD_RUN_PATH
-        build = Build.installed()
-        library = build.prefix / build.library_dir
-        flags = f"-L{library} -Wl,-rpath,{library} {os.environ.get('LDFLAGS', '')}"
-        options.append(f"-DCMAKE_EXE_LINKER_FLAGS={flags}")
-    succeed("cmake", "-S", folder, "-B", folder / "build", *options)
+    succeed("cmake", "-S", folder, "-B", folder / "build")
     succeed("cmake", "--build", folder / "build")
     return folder / "build" / folder.name
