@@ -38,6 +38,7 @@ public:
         d_line = min(line, line_count - 1);
     }
 
+    __device__ __forceinline__ float2* exchange() const { return d_seat.exchange; }
     __device__ __forceinline__ int point(int j) const { return d_seat.thread + threads * j; }
     __device__ __forceinline__ bool writes() const { return d_writes; }
     __device__ __forceinline__ std::int64_t stride() const { return Across ? d_access.breadth : 1; }
@@ -118,6 +119,7 @@ struct fused_job {
     const void* input;
     void* output;
     int lines;
+    int group; //!< phases that are stored together
 };
 
 //! A kernel, and how it is launched.
@@ -126,6 +128,7 @@ struct fused_kernel {
     int lines = 0;
     int threads = 0;
     int shared_bytes = 0;
+    int group = 1;
 
     template <typename Share>
     static fused_kernel of(void (*function)(fused_job))
@@ -133,15 +136,22 @@ struct fused_kernel {
         return { function, Share::lines, Share::block_threads, Share::shared_bytes };
     }
 
+    bool fits(int gpu) const
+    {
+        return function != nullptr && shared_bytes <= compute::shared_memory_limit(gpu);
+    }
+
     //! Asks for its shared memory. Returns false if there is no kernel, or the GPU has too little.
     bool prepare(int gpu) const
     {
-        if (function == nullptr || shared_bytes > compute::shared_memory_limit(gpu)) {
+        if (!fits(gpu)) {
             return false;
         }
-        compute::check(cudaFuncSetAttribute(
-                           function, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_bytes),
-                       "reserving shared memory");
+        // The setting belongs to the function, which another pass may launch with more.
+        const auto all = static_cast<int>(compute::shared_memory_limit(gpu));
+        compute::check(
+            cudaFuncSetAttribute(function, cudaFuncAttributeMaxDynamicSharedMemorySize, all),
+            "reserving shared memory");
         return true;
     }
 };
@@ -180,7 +190,7 @@ public:
                             d_kernel.threads,
                             d_kernel.shared_bytes,
                             compute::stream_of(d_queue)>>>(
-            fused_job{ d_access, d_phases.data<float2>(), input, output, lines });
+            fused_job{ d_access, d_phases.data<float2>(), input, output, lines, d_kernel.group });
         compute::check_launch("starting a pass of FFTs");
     }
 

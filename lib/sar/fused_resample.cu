@@ -5,6 +5,8 @@
 #include "compute/cpu_fft.h"
 #include "sar/fused_lines.cuh"
 
+#include <climits>
+
 namespace gr::gpudsp::sar {
 namespace {
 
@@ -88,6 +90,12 @@ __device__ __forceinline__ void make_phase(const fused_job& job,
     share.inverse(v);
 }
 
+//! For a point of the input that is read again.
+__device__ __forceinline__ float2 cleaned(const fused_job& job, float2 value)
+{
+    return !job.access.zeroes_invalid || is_finite(pixel{ value.x, value.y }) ? value : float2{};
+}
+
 template <typename Share>
 constexpr int blocks_at_once = std::max(512 / Share::block_threads, 1);
 
@@ -132,6 +140,69 @@ __global__ void __launch_bounds__(Share::block_threads, blocks_at_once<Share>)
         job, share, [&](int j) { return even[j]; }, odd);
 }
 
+//! From one phase's place in shared memory to the next, such that they begin on different banks.
+template <typename Share>
+__host__ __device__ int shelf_points(int group)
+{
+    return Share::lines * Share::pitch + 16 / group;
+}
+
+//! Rows by more than 2. A group of phases waits in shared memory, to be stored in the row's order.
+template <typename Share>
+__global__ void __launch_bounds__(Share::block_threads, blocks_at_once<Share>)
+    interleaving_kernel(const __grid_constant__ fused_job job)
+{
+    const Share share(job.access, job.lines);
+    const line_access<float>& access = job.access;
+    const float2* row = static_cast<const float2*>(job.input) + share.start(access.length);
+    float2* output = static_cast<float2*>(job.output) + share.start(access.output_length());
+    const int shelf = shelf_points<Share>(job.group);
+    const unsigned reciprocal = UINT_MAX / job.group + 1;
+
+    float2 spectrum[Share::points];
+    load(job, share, spectrum);
+    forward(share, spectrum);
+#pragma unroll 1
+    for (int first = 0; first < access.factor; first += job.group) {
+        const int originals = first == 0 && access.keeps_originals ? 1 : 0;
+#pragma unroll 1
+        for (int place = job.group - originals - 1; place >= 0; --place) {
+            float2 v[Share::points];
+            make_phase(job, share, first + originals + place, spectrum, v);
+            if (place == 0) {
+                Share::synchronise(); // that place is the exchange
+            }
+#pragma unroll
+            for (int j = 0; j < Share::points; ++j) {
+                share.exchange()[place * shelf + share.point(j)] = v[j];
+            }
+        }
+        Share::synchronise();
+
+        const int end = share.writes() ? access.length * job.group : 0;
+#pragma unroll 1
+        for (int done = 0; done < end; done += Share::points * Share::threads) {
+            float2 v[Share::points];
+#pragma unroll
+            for (int j = 0; j < Share::points; ++j) {
+                const int index = min(done + share.point(j), end - 1);
+                const auto point = static_cast<int>(__umulhi(index, reciprocal));
+                const int place = index - point * job.group - originals;
+                v[j] = place < 0 ? __ldg(row + point) : share.exchange()[place * shelf + point];
+            }
+#pragma unroll
+            for (int j = 0; j < Share::points; ++j) {
+                const int index = done + share.point(j);
+                const auto point = static_cast<int>(__umulhi(index, reciprocal));
+                if (index < end) {
+                    output[first + index + point * (access.factor - job.group)] =
+                        cleaned(job, v[j]);
+                }
+            }
+        }
+    }
+}
+
 //! The registers hold the longest rows only once, so these are read again for each phase.
 template <typename Share>
 __global__ void __launch_bounds__(Share::block_threads, 1)
@@ -141,10 +212,7 @@ __global__ void __launch_bounds__(Share::block_threads, 1)
     const line_access<float>& access = job.access;
     const bool pairs = access.keeps_originals && access.factor == 2;
     const float2* row = static_cast<const float2*>(job.input) + share.start(access.length);
-    const auto original = [&](int j) {
-        const float2 point = __ldg(row + share.point(j));
-        return !access.zeroes_invalid || is_finite(pixel{ point.x, point.y }) ? point : float2{};
-    };
+    const auto even = [&](int j) { return cleaned(job, __ldg(row + share.point(j))); };
 #pragma unroll 1
     for (int phase = pairs ? 1 : 0; phase < access.factor; ++phase) {
         float2 v[Share::points];
@@ -155,7 +223,7 @@ __global__ void __launch_bounds__(Share::block_threads, 1)
             make_phase(job, share, phase, v, v);
         }
         if (pairs) {
-            store_pairs(job, share, original, v);
+            store_pairs(job, share, even, v);
         } else {
             store_phase(job, share, phase, v);
         }
@@ -228,7 +296,36 @@ fused_kernel kernel_of(const line_pass& pass, int size)
                : kernel_for<32, longest_row / 2>(size, choose<false>{ pass.factor });
 }
 
+//! One that does not fit if there is none for the pass.
+fused_kernel interleaving_kernel_of(const line_pass& pass, int gpu)
+{
+    if (pass.is_double || pass.across || pass.factor <= 2 || pass.length > longest_row) {
+        return {};
+    }
+    const auto with_group = [&](int group) {
+        return kernel_for<32, longest_row / 2>(padded_length(pass.length), [&](auto size) {
+            using share = line_share<decltype(size)::value, false>;
+            const int places = group == pass.factor && pass.keeps_originals ? group - 1 : group;
+            fused_kernel kernel = fused_kernel::of<share>(interleaving_kernel<share>);
+            kernel.shared_bytes = places * shelf_points<share>(group) * sizeof(float2);
+            kernel.group = group;
+            return kernel;
+        });
+    };
+    constexpr int sector_points = 4;
+    constexpr int largest_group = 8;
+    if (pass.factor <= largest_group && with_group(pass.factor).fits(gpu)) {
+        return with_group(pass.factor);
+    }
+    return pass.factor % sector_points == 0 ? with_group(sector_points) : fused_kernel{};
+}
+
 } // namespace
+
+bool can_fuse_all_phases(const line_pass& pass, int gpu)
+{
+    return interleaving_kernel_of(pass, gpu).fits(gpu);
+}
 
 bool can_fuse_doubling(int length)
 {
@@ -237,14 +334,16 @@ bool can_fuse_doubling(int length)
 
 std::unique_ptr<line_transform> make_fused_resample(compute::queue& on, const line_pass& pass)
 {
-    // Along a row, the phases of a larger factor are stored too far apart.
-    constexpr int largest_range_factor = 4;
-    if (pass.is_double || pass.length > longest_row ||
-        (!pass.across && pass.factor > largest_range_factor)) {
+    if (pass.is_double || pass.length > longest_row) {
         return nullptr;
     }
     const int size = padded_length(pass.length);
-    const fused_kernel kernel = kernel_of(pass, size);
+    fused_kernel kernel = interleaving_kernel_of(pass, on.device().gpu);
+    // The other kernels store each phase by itself: too far apart along a row, past this factor.
+    constexpr int largest_range_factor = 4;
+    if (!kernel.fits(on.device().gpu) && (pass.across || pass.factor <= largest_range_factor)) {
+        kernel = kernel_of(pass, size);
+    }
     if (!kernel.prepare(on.device().gpu)) {
         return nullptr;
     }

@@ -89,6 +89,8 @@ std::unique_ptr<line_transform> make_cufft_lines(compute::queue& on, const line_
 //! One kernel for the whole pass. These return null if they have none for it, or for this GPU.
 std::unique_ptr<line_transform> make_fused_fft(compute::queue& on, const line_pass& pass);
 std::unique_ptr<line_transform> make_fused_resample(compute::queue& on, const line_pass& pass);
+//! Whether there is a kernel that resamples rows by more than 2, and stores them in order.
+bool can_fuse_all_phases(const line_pass& pass, int gpu);
 //! Whether there is a kernel that resamples rows of that length by 2.
 bool can_fuse_doubling(int length);
 //! Both passes of plain FFTs of small tiles, or null if they are others. Its lines are the rows.

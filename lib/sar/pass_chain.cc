@@ -21,13 +21,14 @@ std::unique_ptr<line_transform> make_transform(compute::queue& on, const line_pa
     return make_cpu_lines(on, pass);
 }
 
-//! A GPU stores doubled rows at full speed, and the scattered phases of larger factors slowly.
+//! Where a GPU has no room to put a row's phases in order, doublings beat its scattered stores.
 std::vector<line_pass> suited_to(const compute::device& where, std::vector<line_pass> passes)
 {
     if constexpr (compute::built_with_cuda) {
         for (std::size_t i = 0; where.is_gpu() && i < passes.size();) {
             line_pass& pass = passes[i];
             if (!pass.across && !pass.is_double && pass.factor > 2 && pass.factor % 2 == 0 &&
+                !can_fuse_all_phases(pass, where.gpu) &&
                 can_fuse_doubling(pass.output_length() / 2)) {
                 line_pass doubling = split_off_doubling(pass);
                 passes.insert(passes.begin() + static_cast<std::ptrdiff_t>(i) + 1,

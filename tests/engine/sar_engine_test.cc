@@ -124,8 +124,8 @@ class sar_engine_test : public CppUnit::TestFixture
         std::vector<sar::shape> sizes = shapes(16384);
         sizes.insert(sizes.end(), { { 1, 16 }, { 1, 17 }, { 1, 4097 } });
         for (const sar::shape tile : sizes) {
-            for (const int factor : { 2, 3, 4, 6 }) {
-                if (factor > 3 && tile.pixels() > 2000) {
+            for (const int factor : { 2, 3, 4, 5, 6, 8, 10 }) {
+                if (factor > (tile.rows == 1 ? 4 : 3) && tile.pixels() > 2000) {
                     continue;
                 }
                 const int down = tile.rows > 1 ? factor : 1;

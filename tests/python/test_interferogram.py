@@ -64,7 +64,7 @@ def test_oversampling_keeps_a_fast_fringe_from_aliasing(device):
 
 
 @pytest.mark.parametrize("cols", [64, 100])
-@pytest.mark.parametrize("oversample", [1, 2])
+@pytest.mark.parametrize("oversample", [1, 2, 3])
 def test_empty_and_bad_cells_are_marked_and_spoil_no_others(device, cols, oversample):
     reference = speckle((16, cols))
     reference[4:8, 8:16] = 0

@@ -17,6 +17,9 @@ CASES = [
     ((2, 32), (64, 64)),
     ((64, 64), (2, 2)),
     ((3, 4096), (1, 2)),
+    ((3, 4096), (1, 8)),
+    ((3, 8192), (1, 4)),
+    ((7, 1000), (1, 7)),
     ((1, 1), (2, 3)),
 ]
 
@@ -51,13 +54,20 @@ def test_the_nyquist_bin_is_split_or_put_on_the_negative_side(device, repeats):
 
 
 @pytest.mark.parametrize("shape", [(9, 14), (32, 64)])
-@pytest.mark.parametrize("factors", [(1, 1), (2, 2), (1, 3)])
+@pytest.mark.parametrize("factors", [(1, 1), (2, 2), (1, 3), (1, 4), (1, 7), (1, 8)])
 def test_a_shift_moves_the_picture_toward_later_pixels(device, shape, factors):
     shift = np.array([0.3, -1.75])
     slopes = 2 * np.pi * np.array([2, -3]) / shape
     tile = ramp(shape, *slopes).astype(np.complex64)
     got = through(tile, gpudsp.upsample(*shape, *factors, shift=tuple(shift), device=device))[0]
     assert_close(got, ramp(got.shape, *(slopes / factors)) * np.exp(-1j * slopes @ shift))
+
+
+def test_blocks_that_share_a_kernel_keep_their_own_factors(device):
+    rows = noise((1, 5, 256))
+    made = {factor: gpudsp.upsample(5, 256, 1, factor, device=device) for factor in (6, 3)}
+    for factor, block in made.items():
+        assert_close(through(rows, block), padded(rows, (1, factor)))
 
 
 def test_a_shifted_nyquist_bin_is_a_cosine(device):
