@@ -302,8 +302,9 @@ fused_kernel interleaving_kernel_of(const line_pass& pass, int gpu)
     if (pass.is_double || pass.across || pass.factor <= 2 || pass.length > longest_row) {
         return {};
     }
+    const int padded = padded_length(pass.length);
     const auto with_group = [&](int group) {
-        return kernel_for<32, longest_row / 2>(padded_length(pass.length), [&](auto size) {
+        return kernel_for<32, longest_row / 2>(padded, [&](auto size) {
             using share = line_share<decltype(size)::value, false>;
             const int places = group == pass.factor && pass.keeps_originals ? group - 1 : group;
             fused_kernel kernel = fused_kernel::of<share>(interleaving_kernel<share>);
@@ -317,7 +318,12 @@ fused_kernel interleaving_kernel_of(const line_pass& pass, int gpu)
     if (pass.factor <= largest_group && with_group(pass.factor).fits(gpu)) {
         return with_group(pass.factor);
     }
-    return pass.factor % sector_points == 0 ? with_group(sector_points) : fused_kernel{};
+    if (pass.factor % sector_points == 0 && with_group(sector_points).fits(gpu)) {
+        return with_group(sector_points);
+    }
+    // Pairs fill half a sector, and beat separate doublings only for these.
+    const bool suits_pairs = padded >= 4096 && pass.factor > 4 && pass.factor < 16;
+    return suits_pairs && pass.factor % 2 == 0 ? with_group(2) : fused_kernel{};
 }
 
 } // namespace

@@ -122,10 +122,10 @@ class sar_engine_test : public CppUnit::TestFixture
     static void upsampling_follows_the_definition()
     {
         std::vector<sar::shape> sizes = shapes(16384);
-        sizes.insert(sizes.end(), { { 1, 16 }, { 1, 17 }, { 1, 4097 } });
+        sizes.insert(sizes.end(), { { 1, 16 }, { 1, 17 }, { 1, 1025 }, { 1, 2049 }, { 1, 4097 } });
         for (const sar::shape tile : sizes) {
             for (const int factor : { 2, 3, 4, 5, 6, 8, 10 }) {
-                if (factor > (tile.rows == 1 ? 4 : 3) && tile.pixels() > 2000) {
+                if (factor > (tile.rows == 1 ? 4 : 3) && tile.pixels() > 2049) {
                     continue;
                 }
                 const int down = tile.rows > 1 ? factor : 1;
