@@ -152,6 +152,11 @@ case_list dedisperse_neighbours()
         });
     }
     add("polarisations=1", [](lofar_settings& asked) { asked.input.polarisations = 1; });
+    add("precision=single", [](lofar_settings& asked) { asked.allows_half = false; });
+    add("product=IQUV,precision=single", [](lofar_settings& asked) {
+        asked.product = dedisperse::product::stokes;
+        asked.allows_half = false;
+    });
     add("product=IQUV", [](lofar_settings& asked) { asked.product = dedisperse::product::stokes; });
     return cases;
 }

@@ -116,6 +116,14 @@ parameters:
     options: ['0']
     option_labels: ['Off']
     hide: ${ 'none' if normalise_ffts else 'part' if product == 'I' else 'all' }
+-   id: precision
+    label: Precision
+    category: Tuning
+    dtype: string
+    default: auto
+    options: [auto, single, half]
+    option_labels: [Half before 8 bits or a search, Single, Half]
+    hide: ${ 'part' if precision == 'auto' else 'none' }
 -   id: memory_limit
     label: Memory Limit (MiB)
     category: Tuning
@@ -162,7 +170,8 @@ templates:
             normalise_ffts=${normalise_ffts},
             memory_limit=(${memory_limit}) * 2**20,
             device=${device},
-            rm=${rm})
+            rm=${rm},
+            precision=${precision})
     callbacks:
     - gpudsp.companion.change(self.${id}.set_center_freq, ${center_freq})
     - gpudsp.companion.change(self.${id}.set_dms, list((${dms})))
@@ -188,7 +197,8 @@ cpp_templates:
             ${cpp(normalise_ffts)},
             static_cast<std::uint64_t>(${cpp(memory_limit)}) << 20,
             ${cpp(device)},
-            ${cpp(rm)});
+            ${cpp(rm)},
+            ${cpp(precision)});
     callbacks:
     - |-
         <%! from gnuradio.gpudsp.companion import cpp, drawn %>\

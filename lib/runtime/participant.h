@@ -21,6 +21,13 @@ enum class supply : std::uint8_t {
 //! Its samples can be had again.
 inline bool can_wait(supply kind) { return kind == supply::file || kind == supply::generator; }
 
+//! How closely a block looks at its input's values.
+enum class reading : std::uint8_t {
+    exact,
+    coarse,        //!< errors of a hundredth of the noise are lost in what it does
+    as_its_readers //!< it hands them on
+};
+
 //! What a block's neighbours need to know of it. Blocks of other modules work on the host.
 class GPUDSP_API participant
 {
@@ -37,6 +44,7 @@ public:
     virtual supply supplied_by() const { return supply::unknown; }
     //! The items that it reads before it puts out any.
     virtual std::size_t items_awaited() const { return 0; }
+    virtual reading reads() const { return reading::exact; }
     //! What it would have its rings hold where they stay on its GPU.
     virtual std::size_t deep_ring_bytes() const { return 0; }
 

@@ -90,6 +90,7 @@ void transform_block::started()
     }
     d_engine.attach(inputs, outputs);
     d_engine.reserve();
+    connected();
 }
 
 void transform_block::resumed()
@@ -99,6 +100,7 @@ void transform_block::resumed()
     if (!in_segment()) {
         d_tracker.split();
     }
+    connected();
 }
 
 void transform_block::leave_ports()

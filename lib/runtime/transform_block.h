@@ -67,6 +67,8 @@ protected:
     virtual void put_mark(const kernel::mark& marked);
     //! Whether that output's format is true, and not just of the right size.
     virtual bool has_format(int /*port*/) const { return true; }
+    //! It has been started, or goes on after unlock(), perhaps with other neighbours.
+    virtual void connected() {}
     //! tracker() describes it.
     virtual void segment_began() {}
     //! With works_in_rounds: no round is in flight.

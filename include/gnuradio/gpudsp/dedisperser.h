@@ -11,7 +11,9 @@ namespace gr::gpudsp {
  * kernel::dedisperser has the maths, and the meaning of its arguments.
  *
  * A jump in `rx_time` or a change of description ends one stream of spectra and starts another.
- * `memory_limit` also leaves room for the output buffer, and for a requantiser after it.
+ * `memory_limit` also leaves room for the output buffer, and for a requantiser after it. The
+ * `precision` "auto" is "half" if all of the output ends in searches, or in requantisers to 8 bits
+ * or fewer.
  */
 class GPUDSP_API dedisperser : virtual public stream_transform
 {
@@ -38,7 +40,8 @@ public:
                      int normalise_ffts = 0,
                      std::uint64_t memory_limit = 0,
                      const std::string& device = "auto",
-                     double rm = 0);
+                     double rm = 0,
+                     const std::string& precision = "auto");
 
     /*!
      * Plans and allocates now, for an input so described, and returns the output's description.

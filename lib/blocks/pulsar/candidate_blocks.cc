@@ -91,6 +91,8 @@ private:
         return chosen;
     }
 
+    runtime::reading reads() const override { return runtime::reading::coarse; }
+
     //! No output item stands for an input item.
     bool passes_on(gr::tag_t& tag, int /*port*/) override
     {

@@ -6,6 +6,7 @@
 #include "core/samples/stated.h"
 #include "engines/pulsar/dedisperser/plan.h"
 #include "engines/pulsar/requantiser/memory_share.h"
+#include "runtime/gr_internals/topology.h"
 #include "runtime/transform_block.h"
 
 #include <algorithm>
@@ -116,6 +117,13 @@ public:
     }
 
 private:
+    void connected() override
+    {
+        if (d_kernel.expect_rounding(runtime::is_only_read_coarsely(*this)) && in_segment()) {
+            split_segment();
+        }
+    }
+
     void segment_began() override
     {
         const std::lock_guard lock(d_mutex);
@@ -156,14 +164,15 @@ dedisperser::sptr dedisperser::make(const stream_format& format,
                                     int normalise_ffts,
                                     std::uint64_t memory_limit,
                                     const std::string& device,
-                                    double rm)
+                                    double rm,
+                                    const std::string& precision)
 {
     samples::check_stated_rate(sample_rate);
     const stated_band band{ format, center_freq, sideband };
     band.check();
     const kernel::dedisperser::settings asked{ format,         dms,          channels, decimation,
                                                product,        fft_size,     overlap,  taper,
-                                               normalise_ffts, memory_limit, rm };
+                                               normalise_ffts, memory_limit, rm,       precision };
     return gnuradio::make_block_sptr<dedisperser_impl>(
         kernel::dedisperser::make(asked, { device }), asked, sample_rate, band);
 }

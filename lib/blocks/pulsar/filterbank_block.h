@@ -32,6 +32,8 @@ public:
     }
 
 private:
+    runtime::reading reads() const override { return runtime::reading::as_its_readers; }
+
     //! A requantiser's scales do not hold for values that are moved, mixed or replaced.
     bool passes_on(gr::tag_t& tag, int /*port*/) override
     {

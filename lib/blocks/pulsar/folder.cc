@@ -5,6 +5,22 @@
 #include "blocks/pulsar/filterbank_block.h"
 
 namespace gr::gpudsp {
+namespace {
+
+class folder_impl : public filterbank_block<folder>
+{
+public:
+    explicit folder_impl(const kernel::engine::sptr& engine)
+        : gr::block("folder", runtime::inputs_of(*engine), runtime::outputs_of(*engine)),
+          filterbank_block(engine)
+    {
+    }
+
+private:
+    runtime::reading reads() const override { return runtime::reading::exact; }
+};
+
+} // namespace
 
 folder::sptr folder::make(const stream_format& format,
                           const gpudsp::predictor& predictor,
@@ -13,7 +29,7 @@ folder::sptr folder::make(const stream_format& format,
                           double cut,
                           const std::string& device)
 {
-    return gnuradio::make_block_sptr<filterbank_block<folder>>(
+    return gnuradio::make_block_sptr<folder_impl>(
         kernel::folder::make({ format, predictor, bins, subint, cut }, { device }));
 }
 

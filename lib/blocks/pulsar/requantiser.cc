@@ -22,6 +22,12 @@ public:
         const std::size_t useful = std::min(output_format().item_size() << 14, limit / 4);
         size_output_ring(std::clamp(useful, 2 * mebibyte, 64 * mebibyte));
     }
+
+private:
+    runtime::reading reads() const override
+    {
+        return output_format().bits() <= 8 ? runtime::reading::coarse : runtime::reading::exact;
+    }
 };
 
 } // namespace

@@ -220,6 +220,21 @@ bool cut_by_another_branch(gr::block& reader, bool finite_source)
            (!reader.detail()->done() || is_cut(reader, { finite_source }, true));
 }
 
+bool is_only_read_coarsely(const gr::block& writer)
+{
+    for (const gr::buffer_sptr& ring : rings_out(writer)) {
+        for (gr::buffer_reader* input : readers_of(*ring)) {
+            const participant* ours = as_ours(*input->link());
+            const reading kind = ours != nullptr ? ours->reads() : reading::exact;
+            if (kind == reading::exact ||
+                (kind == reading::as_its_readers && !is_only_read_coarsely(*input->link()))) {
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
 std::string block_that_would_stall(gr::block& reader)
 {
     for (const waypoint& one : way_up(reader.detail()->input(0))) {

@@ -17,6 +17,9 @@ std::vector<gr::block*> connected_blocks(gr::block& member);
  */
 bool cut_by_another_branch(gr::block& reader, bool finite_source);
 
+//! Whether all that `writer` puts out ends in blocks whose reading is coarse.
+bool is_only_read_coarsely(const gr::block& writer);
+
 /*!
  * If the two inputs of `reader` part from one ring, and a block on one way waits for more than the
  * other way can hold meanwhile, that block's name. Otherwise an empty string.

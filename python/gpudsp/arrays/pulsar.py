@@ -39,6 +39,7 @@ class Dedisperser(Series):
     normalise_ffts: int = 0
     memory_limit: int = 0
     rm: float = 0
+    precision: str = "auto"
 
     _engine_name = "dedisperser"
     _ranks = _complex_ranks = (0, 2)

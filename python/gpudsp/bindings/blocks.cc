@@ -25,7 +25,8 @@ fft_size, overlap: in input samples; 0 and -1 choose them from the smearing.
 sample_rate, center_freq: in Hz; 0 takes them from the tags. center_freq is that at the
     samples' 0 Hz, which for real ones is an edge. sideband: auto, upper or lower.
 normalise_ffts: if not 0, puts out (I - mean) / sigma, measured over so many FFTs at a time.
-memory_limit: bytes on the device; 0 follows the job. device: auto, cpu, cuda or cuda:N.)")
+memory_limit: bytes on the device; 0 follows the job. device: auto, cpu, cuda or cuda:N.
+precision: single, half, or auto, which is half before a search or a requantiser to 8 bits.)")
         .def(py::init(&dedisperser::make),
              arg("format"),
              arg("dms"),
@@ -41,7 +42,8 @@ memory_limit: bytes on the device; 0 follows the job. device: auto, cpu, cuda or
              arg("normalise_ffts") = 0,
              arg("memory_limit") = 0,
              arg("device") = "auto",
-             arg("rm") = 0.0)
+             arg("rm") = 0.0,
+             arg("precision") = "auto")
         .def(
             "prepare",
             &dedisperser::prepare,

@@ -72,6 +72,7 @@ def _add_dedispersion(parser: ArgumentParser) -> None:
         help="dropped at each end of an FFT (default: chosen from the smearing)",
     )
     add("--no-taper", dest="taper", action="store_false", help="leave the channels' edges square")
+    options.add_precision(add, "for 8 bits or fewer")
 
 
 def _add_cleaning(parser: ArgumentParser) -> None:

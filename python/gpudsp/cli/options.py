@@ -77,6 +77,14 @@ def add_gpu_memory(parser: ArgumentParser) -> None:
     )
 
 
+def add_precision(add: Callable[..., Any], auto_means: str) -> None:
+    add(
+        "--precision",
+        choices=("auto", "single", "half"),
+        help=f"of coherent dedispersion on a GPU; auto is half {auto_means} (default: %(default)s)",
+    )
+
+
 def add_overwrite(parser: ArgumentParser) -> None:
     parser.add_argument("--overwrite", action="store_true", help="replace existing files")
 

@@ -74,6 +74,7 @@ def _add_search(parser: ArgumentParser) -> None:
         metavar="N",
         help="their spectra to average into one (default: chosen)",
     )
+    options.add_precision(add, "here")
 
 
 def _add_files(parser: ArgumentParser) -> None:

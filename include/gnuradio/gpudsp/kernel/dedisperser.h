@@ -66,12 +66,20 @@ public:
         //! A rotation measure in rad/m^2. Each bin of the FFT is turned to the plane of
         //! polarisation of the band's middle.
         double rm = 0;
+        //! "single"; "half", which a GPU then uses for inverse FFTs of 8192 points in two
+        //! polarisations, in each frame and channel where it is safe; or "auto", which is "half"
+        //! after expect_rounding(true) and otherwise "single".
+        std::string precision = "auto";
     };
 
     static sptr make(const settings& asked, const placement& where = {});
 
     //! Before describe(): says how much of a memory limit to leave for the caller's own buffers.
     virtual void set_aside(std::function<std::size_t(std::size_t limit)> bytes) = 0;
+
+    //! Says whether the output is only searched, or rounded to 8 bits or fewer. Returns whether
+    //! that changes the precision, which it does from the next segment on.
+    virtual bool expect_rounding(bool is_rounded) = 0;
 
     /*!
      * After describe(): the next segment gives only `count` spectra of a recording, from number

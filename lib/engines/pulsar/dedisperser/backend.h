@@ -113,6 +113,7 @@ struct gpu_route {
     int radix = 1;      //!< the fused kernel's length, in units of 1024 points
     int combs = 1;      //!< a longer inverse FFT is so many of those, each of every `combs`th bin
     bool stores_voltages = true; //!< they pass through memory before detection
+    bool has_halves = false;     //!< only frames that need single precision get it
 
     //! Spectra are stored by bin number modulo this.
     GPUDSP_HOST_DEVICE int residues() const { return radix * combs; }

@@ -19,18 +19,25 @@ class engine : public kernel::dedisperser, public core::engine_base
 public:
     engine(const dedisperse::settings& asked,
            std::size_t memory_limit,
+           bool chooses_precision,
            const kernel::placement& where)
         : engine_base("dedisperser", { asked.input }, { asked.output_format() }, where),
           d_settings(asked),
           d_changing(asked.dms.size()),
           d_memory_limit(memory_limit > 0 ? memory_limit : usual_memory_limit),
-          d_limit_grows(memory_limit == 0)
+          d_limit_grows(memory_limit == 0),
+          d_chooses_precision(chooses_precision && this->where().is_gpu())
     {
     }
 
     void set_aside(std::function<std::size_t(std::size_t)> bytes) override
     {
         d_set_aside = std::move(bytes);
+    }
+    bool expect_rounding(bool is_rounded) override
+    {
+        return d_chooses_precision &&
+               std::exchange(d_settings.allows_half, is_rounded) != is_rounded;
     }
     void set_dms(const std::vector<double>& dms) override { d_changing.give(dms); }
     std::int64_t fft_size() const override { return d_fft_size; }
@@ -60,7 +67,8 @@ public:
 private:
     descriptions plan_for(const stream_description& input) override
     {
-        if (!d_batches || !d_batches->job().suits(input)) {
+        if (!d_batches || !d_batches->job().suits(input) ||
+            d_batches->job().settings.allows_half != d_settings.allows_half) {
             require_between_segments();
             plan job(d_settings, input);
             d_batches.reset();
@@ -213,6 +221,7 @@ private:
     changing_dms d_changing;
     std::size_t d_memory_limit;
     bool d_limit_grows;
+    bool d_chooses_precision;
     std::function<std::size_t(std::size_t)> d_set_aside = [](std::size_t) { return 0; };
     //! Of the recording: the instant that the input starts with, and the first row to put out.
     std::pair<std::int64_t, std::int64_t> d_stretch;
@@ -240,8 +249,13 @@ dedisperser::sptr dedisperser::make(const settings& asked, const placement& wher
                                        asked.overlap,
                                        asked.taper,
                                        asked.normalise_ffts,
-                                       asked.rm };
-    return std::make_shared<dedisperse::engine>(parsed, asked.memory_limit, where);
+                                       asked.rm,
+                                       asked.precision == "half" };
+    require(asked.precision == "auto" || asked.precision == "single" || parsed.allows_half,
+            "precision '{}' is unknown; use auto, single or half",
+            asked.precision);
+    return std::make_shared<dedisperse::engine>(
+        parsed, asked.memory_limit, asked.precision == "auto", where);
 }
 
 } // namespace gr::gpudsp::kernel

@@ -37,6 +37,10 @@ public:
             d_voltages = in_batches(points * cut.trials, job.bins, "the voltages");
         } else if (d_route.stores_voltages) {
             d_voltages = on.allocate(points * cut.trials * sizeof(float2), "the voltages");
+        } else if (d_route.has_halves) {
+            d_halves = on.allocate(points * sizeof(float), "the spectra");
+            d_units = on.allocate(points / job.bins * sizeof(float), "the spectra");
+            d_half_factors = on.upload(half_fft::make_factors(), "the FFT's factors");
         }
     }
 
@@ -73,6 +77,9 @@ private:
         for (; part.first_channel < all_channels; part.first_channel += part.all_channels) {
             part.all_channels =
                 static_cast<int>(std::min(channels, all_channels - part.first_channel));
+            if (d_route.has_halves) {
+                launch_rounding(part, d_stream);
+            }
             for (part.first_trial = 0; part.first_trial < all_trials;
                  part.first_trial += part.trials) {
                 part.trials = static_cast<int>(std::min(trials, all_trials - part.first_trial));
@@ -83,6 +90,9 @@ private:
                                        part.trials,
                                    compute::direction::inverse);
                 } else {
+                    if (d_route.has_halves) {
+                        launch_fused_halves(part, d_gpu, d_stream);
+                    }
                     launch_fused(part, d_gpu, d_stream);
                 }
                 if (d_route.stores_voltages) {
@@ -117,6 +127,9 @@ private:
         part.taper = d_taper.data<float>();
         part.spectra = d_spectra.data<float2>();
         part.voltages = d_voltages.data<float2>();
+        part.halves = d_halves.data<uint4>();
+        part.units = d_units.data<float>();
+        part.half_factors = d_half_factors.data<half_fft::factors>();
         return part;
     }
 
@@ -134,9 +147,27 @@ private:
     compute::buffer d_taper;
     compute::buffer d_spectra;
     compute::buffer d_voltages;
+    compute::buffer d_halves;
+    compute::buffer d_units;
+    compute::buffer d_half_factors;
 };
 
 } // namespace
+
+int frames_for_each_block(int frames, int groups, double setting_up, std::int64_t blocks, int gpu)
+{
+    const int at_once = compute::gpu_attribute(gpu, cudaDevAttrMultiProcessorCount);
+    const int rounds = compute::divide_up(frames, groups);
+    const auto time = [&](int shares) {
+        return static_cast<double>(compute::divide_up(blocks * shares, at_once)) *
+               (setting_up + compute::divide_up(rounds, shares));
+    };
+    int best = 1;
+    for (int shares = 2; shares <= std::min(rounds, at_once); ++shares) {
+        best = time(shares) < time(best) ? shares : best;
+    }
+    return compute::divide_up(rounds, best) * groups;
+}
 
 gpu_route route_on_gpu(const plan& job, int gpu)
 {
@@ -144,10 +175,16 @@ gpu_route route_on_gpu(const plan& job, int gpu)
     if (length == 0 || compute::power_of_two_from(job.bins) != job.bins) {
         return {};
     }
-    if (job.settings.product == product::intensity && length <= greatest_fused_radix(false, gpu)) {
-        return { true, length, 1, false };
+    const settings& asked = job.settings;
+    if (asked.product != product::voltages && can_fuse(length, asked.product, gpu)) {
+        const bool has_halves = asked.allows_half && job.bins == half_fft::points &&
+                                job.polarisations == 2 && asked.normalise_ffts == 0;
+        return { true, length, 1, false, has_halves };
     }
-    const int radix = std::min(length, greatest_fused_radix(true, gpu));
+    int radix = length;
+    while (radix > 0 && !can_fuse(radix, product::voltages, gpu)) {
+        radix /= 2;
+    }
     return radix > 0 && length <= radix * most_combs ? gpu_route{ true, radix, length / radix }
                                                      : gpu_route{};
 }

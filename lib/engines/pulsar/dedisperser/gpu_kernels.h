@@ -3,6 +3,7 @@
 #pragma once
 
 #include "engines/pulsar/dedisperser/backend.h"
+#include "engines/pulsar/dedisperser/gpu_half_layout.h"
 #include "engines/pulsar/dedisperser/products.h"
 
 #include <cuda_runtime_api.h>
@@ -42,6 +43,11 @@ struct tile {
 
     float2* spectra;
     float2* voltages;
+
+    // If the route has halves. Both are [channel][frame][polarisation], of the tile's channels.
+    uint4* halves;
+    float* units; //!< what 1 in a transform's halves stands for, or 0 if it needs single precision
+    const half_fft::factors* half_factors;
 
     //! Frames times polarisations.
     GPUDSP_HOST_DEVICE int transforms() const { return work.frames * polarisations; }
@@ -116,10 +122,23 @@ void launch_detect(const tile& part, cudaStream_t stream);
 
 void launch_gather(const gathering& work, cudaStream_t stream);
 
-//! The greatest radix for which `gpu` has enough shared memory, or 0.
-int greatest_fused_radix(bool stores_voltages, int gpu);
+//! Whether there is a fused kernel for this, and `gpu` has enough shared memory for it.
+bool can_fuse(int radix, product kind, int gpu);
 
-//! Chirp and inverse FFT; and then detection, unless the route stores voltages.
+//! Chirp and inverse FFT; and then detection, unless the route stores voltages. If there are
+//! units, it takes only the frames that need single precision.
 void launch_fused(const tile& part, int gpu, cudaStream_t stream);
+
+//! Fills the halves and their units from the spectra.
+void launch_rounding(const tile& part, cudaStream_t stream);
+
+//! Chirp, inverse FFT and detection of the halves.
+void launch_fused_halves(const tile& part, int gpu, cudaStream_t stream);
+
+/*!
+ * Sharing frames among blocks repeats the chirp, and is worth it only to keep the whole GPU busy.
+ * A block takes `groups` frames at once, and its chirp takes `setting_up` times as long as those.
+ */
+int frames_for_each_block(int frames, int groups, double setting_up, std::int64_t blocks, int gpu);
 
 } // namespace gr::gpudsp::dedisperse

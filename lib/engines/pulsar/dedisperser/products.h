@@ -14,26 +14,43 @@ struct voltage_pair {
     float y_im;
 };
 
-/*!
- * Float number `index` of a product: I, Q, U, V; or XX, YY and the real and imaginary parts of
- * conj(X) Y; or the real and imaginary parts of X and then of Y.
- */
+GPUDSP_HOST_DEVICE float pick(int index, float first, float second, float third, float fourth)
+{
+    return index < 2 ? (index == 0 ? first : second) : (index == 2 ? third : fourth);
+}
+
+//! Sums of XX, YY and conj(X) Y.
+struct cross_powers {
+    float xx;
+    float yy;
+    float re;
+    float im;
+
+    GPUDSP_HOST_DEVICE void add(const voltage_pair& v)
+    {
+        xx = xx + v.x_re * v.x_re + v.x_im * v.x_im;
+        yy = yy + v.y_re * v.y_re + v.y_im * v.y_im;
+        re = re + v.x_re * v.y_re + v.x_im * v.y_im;
+        im = im + v.x_re * v.y_im - v.x_im * v.y_re;
+    }
+
+    //! Float number `index` of a detected product: I, Q, U and V, or the members in their order.
+    GPUDSP_HOST_DEVICE float value(product kind, int index) const
+    {
+        return kind == product::coherence ? pick(index, xx, yy, re, im)
+                                          : pick(index, xx + yy, xx - yy, 2 * re, 2 * im);
+    }
+};
+
+//! The same of one instant; or of voltages, the real and imaginary parts of X and then of Y.
 GPUDSP_HOST_DEVICE float product_value(product kind, int index, const voltage_pair& v)
 {
-    const float xx = v.x_re * v.x_re + v.x_im * v.x_im;
-    const float yy = v.y_re * v.y_re + v.y_im * v.y_im;
-    const float cross_re = v.x_re * v.y_re + v.x_im * v.y_im;
-    const float cross_im = v.x_re * v.y_im - v.x_im * v.y_re;
-    const auto pick = [index](float first, float second, float third, float fourth) {
-        return index < 2 ? (index == 0 ? first : second) : (index == 2 ? third : fourth);
-    };
     if (kind == product::voltages) {
-        return pick(v.x_re, v.x_im, v.y_re, v.y_im);
+        return pick(index, v.x_re, v.x_im, v.y_re, v.y_im);
     }
-    if (kind == product::coherence) {
-        return pick(xx, yy, cross_re, cross_im);
-    }
-    return pick(xx + yy, xx - yy, 2 * cross_re, 2 * cross_im);
+    cross_powers powers{};
+    powers.add(v);
+    return powers.value(kind, index);
 }
 
 //! Where each float of a product lies in an output row.

@@ -26,6 +26,7 @@ struct settings {
     bool taper = true;
     int normalise_ffts = 0;
     double rm = 0;
+    bool allows_half = false;
 
     //! A real band is half as wide as its rate, so two of its samples make one complex point.
     int instants_per_point() const { return input.is_complex ? 1 : 2; }

@@ -89,6 +89,7 @@ std::size_t workspace::bytes(const plan& job, const compute::device& where) cons
         const gpu_route route = route_on_gpu(job, where.gpu);
         total += for_cufft(job.fft_size / route.residues());
         total += route.stores_voltages ? trials * spectra : 0;
+        total += route.has_halves ? spectra / 2 + spectra / job.bins + mebibyte : 0;
         total += route.fused ? 0 : for_cufft(job.bins);
     }
     return total;

@@ -112,7 +112,7 @@ void bind_settings(py::module& module)
     GPUDSP_ENGINE(channelizer, format, channels, center_freq, vector_output, latency, fft_size, max_taps);
     GPUDSP_ENGINE(cleaner, format, max_width, mask);
     GPUDSP_ENGINE(dedisperser, format, dms, channels, decimation, product, fft_size, overlap, taper,
-                  normalise_ffts, memory_limit, rm);
+                  normalise_ffts, memory_limit, rm, precision);
     GPUDSP_ENGINE(deramp, rows, cols, method, axes, slopes, chirp);
     GPUDSP_ENGINE(dm_transform, format, dms, decimation, max_loss);
     GPUDSP_ENGINE(fft, rows, cols, axes, forward, sample_type, range_window, azimuth_window, shift,

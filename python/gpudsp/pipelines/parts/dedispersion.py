@@ -36,7 +36,7 @@ _RECORDED = (
     "channels decimate product start duration bits scaling scale_interval refdm align "
     "sum_channels average_channels kurtosis kurtosis_window kurtosis_sigma kurtosis_powers"
 )
-_FOR_VOLTAGES = "channels decimate product fft_size overlap taper kurtosis"
+_FOR_VOLTAGES = "channels decimate product fft_size overlap taper precision kurtosis"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,6 +50,7 @@ class Settings(TelescopeSettings):
     fft_size: int = 0  # chosen from the smearing
     overlap: int = -1  # the same
     taper: bool = True
+    precision: str = "auto"
     kurtosis: bool = False  # each of the next three also turns it on
     kurtosis_window: int | None = None
     kurtosis_sigma: float | None = None
@@ -67,6 +68,8 @@ class Settings(TelescopeSettings):
 def recorded(settings: Settings) -> dict[str, Any]:
     """As a side file holds them: by their options."""
     values = by_options(settings, _RECORDED.split())
+    if settings.precision != "auto":
+        values["--precision"] = settings.precision
     return values | {"--no-taper": not settings.taper}
 
 
@@ -163,6 +166,8 @@ class Dedispersion:
         settings = self._settings
         stages: list[Any] = []
         if self._sizes:
+            # The block would find this out when it starts, and then have to plan again.
+            is_rounded = settings.precision == "auto" and (settings.bits or 8) <= 8
             stages.append(
                 partial(
                     gpudsp.dedisperser,
@@ -171,6 +176,7 @@ class Dedispersion:
                     decimation=settings.decimate,
                     product=settings.product,
                     taper=settings.taper,
+                    precision="half" if is_rounded else settings.precision,
                     memory_limit=settings.gpu_memory,
                     **self._sizes,
                 )

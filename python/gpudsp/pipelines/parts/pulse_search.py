@@ -28,11 +28,11 @@ if TYPE_CHECKING:
 
 ENDINGS = (".csv", ".cand", ".html")
 _RECORDED = (
-    "dm threshold max_width max_loss dm_step channels decimate cutouts dump_voltages "
+    "dm threshold max_width max_loss dm_step channels decimate precision cutouts dump_voltages "
     "dump_threshold max_dumps"
 )
 _SHOWN_ON_PAGE = 30
-_FOR_VOLTAGES = ("channels", "decimate", "dump_voltages")
+_FOR_VOLTAGES = ("channels", "decimate", "precision", "dump_voltages")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,6 +48,7 @@ class Settings(TelescopeSettings):
     clean: bool = True
     channels: int = 0  # chosen from the band and the DMs
     decimate: int = 0  # the same
+    precision: str = "auto"
     cutouts: bool = False
     dump_voltages: bool = False
     dump_threshold: float = 10.0
@@ -161,10 +162,14 @@ class PulseSearch:
         channels, decimation, dms, memory = choose_resolution(source, self._settings)
         require_one_spectrum(self._recording.name, source, channels, decimation)
         layout, limit = source.output_format(), self._settings.gpu_memory
+        # The block would find this out when it starts, and then have to plan again.
+        precision = "half" if self._settings.precision == "auto" else self._settings.precision
 
         def prepared(memory_limit: int) -> tuple[list[Any], Any, int]:
             sizes = {"channels": channels, "decimation": decimation, "memory_limit": memory_limit}
-            dedisperser = gpudsp.dedisperser(layout, dms, device=device, **sizes)
+            dedisperser = gpudsp.dedisperser(
+                layout, dms, device=device, precision=precision, **sizes
+            )
             return [dedisperser], dedisperser.prepare(source.description()), memory_limit
 
         # Where no limit is given, its FFTs may need more than their share.
