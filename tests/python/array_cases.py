@@ -336,7 +336,9 @@ def block_output(name, device):
             case.block.args[0], case.description
         )
         sources.append(flowgraphs.Source(items, described or ()))
-        graph.connect(sources[-1], (block, port))
+        # Fed from the host, the sparse method would do its first step there.
+        upload = [gpudsp.unpacker(stream_format("cf32"), device=device)] if name == "sparse" else []
+        graph.connect(sources[-1], *upload, (block, port))
     for port in range(1 if name == "fold" else len(case.shapes)):
         size = block.output_signature().sizeof_stream_item(port)
         sinks.append(flowgraphs.Sink(stream_format("ru8", size)))

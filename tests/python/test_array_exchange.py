@@ -224,3 +224,17 @@ def test_work_that_is_queued_on_the_callers_stream_comes_first(library, lent):
                 x += 1
             result = arrays.unpack((own if lent else x)[-999:], 2)
     np.testing.assert_array_equal(result.numpy() if lent else library.get(result), 800)
+
+
+@pytest.mark.parametrize("dtype", ["i2", "c8"])
+def test_a_long_input_is_channelized_where_it_lies_to_the_same_bits(device, dtype):
+    samples = 3 * (96 << 20) // np.dtype(dtype).itemsize if device == "cuda" else 1 << 24
+    x = np.resize(noise(1_000_003, dtype=dtype), samples + 12345)
+    wanted = gpudsp.channel_list([1.1e5, 3.03e5], [1e4, 4e4])
+    settings = {"sample_rate": 1e6, "fft_size": 25_600}
+    whole = arrays.channelize(arrays.upload(x, device), wanted, **settings)
+    stream = arrays.Channelizer(wanted, **settings)
+    cuts = [*range(20_000, 1_000_000, 20_000), 1_000_001, len(x) - 1001]
+    pieces = [stream.feed(arrays.upload(piece, device)) for piece in np.split(x, cuts)]
+    for port, parts in enumerate(zip(*pieces, stream.flush(), strict=True)):
+        assert np.array_equal(np.concatenate([part.numpy() for part in parts]), whole[port].numpy())

@@ -2,6 +2,7 @@
 """Stopping a live flowgraph gives the files that the end of the same stream would give."""
 
 import json
+import time
 
 import captures
 import flowgraphs
@@ -9,7 +10,7 @@ import numpy as np
 import pmt
 import pytest
 from captures import CENTER, COMPLEX, RATE, noise
-from gnuradio import analog, blocks, gpudsp
+from gnuradio import analog, blocks, gpudsp, gr
 
 FLOAT = gpudsp.stream_format("rf32")
 SAMPLES = noise(100_003)
@@ -68,6 +69,32 @@ def test_all_that_was_taken_in_is_written_and_named(device, tmp_path, chain):
     assert [len(stopped[name]) for name in ended] == [len(ended[name]) for name in ended]
     if chain is not audio:  # whose filters round by the alignment of their calls
         assert stopped == ended
+
+
+class SlowListener(gr.basic_block):
+    def __init__(self):
+        super().__init__("slow_listener", None, None)
+        self.count = 0
+        self.message_port_register_in(pmt.intern("store"))
+        self.set_msg_handler(pmt.intern("store"), self.take)
+
+    def take(self, _message):
+        time.sleep(0.01)
+        self.count += 1
+
+    def num_messages(self):
+        return self.count
+
+
+@pytest.mark.parametrize("kind", [blocks.message_debug, SlowListener])
+def test_messages_of_the_last_samples_arrive(device, kind):
+    source, spectra = captures.radio(SAMPLES), channelizer(device)
+    finder = gpudsp.tone_finder(COMPLEX, 4096, 2, "dense", threshold_db=0, device=device)
+    results, listener = blocks.null_sink(finder.output_signature().sizeof_stream_item(0)), kind()
+    graph = flowgraphs.connect(source, spectra, finder, results)
+    graph.msg_connect(finder, "tones", listener, "store")
+    captures.stop_after(source, graph)
+    assert listener.num_messages() == finder.nitems_read(0) // 4096 > 0
 
 
 def test_a_slow_stock_branch_neither_holds_the_stop_up_nor_cuts_the_others(device, tmp_path):

@@ -7,12 +7,13 @@ namespace gr::gpudsp::compute {
 
 /*!
  * Kernels that only move spectra take one in so many of a GPU's multiprocessors. The more powers a
- * value averages, the longer it took to make, and the more of the GPU is better left to that.
+ * value averages, and the fewer products share them, the longer it took to make, and the more of
+ * the GPU is better left to that.
  */
-inline int parts_of_gpu(double powers_averaged, int most)
+inline int parts_of_gpu(double powers_averaged, int products, int most)
 {
-    return powers_averaged > 4 ? static_cast<int>(std::min(powers_averaged / 4 + 0.5, 1.0 * most))
-                               : 1;
+    const double powers = powers_averaged / products;
+    return powers > 4 ? static_cast<int>(std::min(powers / 4 + 0.5, 1.0 * most)) : 1;
 }
 
 //! The most for a block that also downloads its output, and so has little time to spare.

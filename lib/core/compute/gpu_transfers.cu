@@ -16,7 +16,7 @@ constexpr int most_blocks = 64;
 
 //! As many as a kernel's arguments hold.
 struct transfer_list {
-    static constexpr int most = 160;
+    static constexpr int most = 126;
     transfer each[most];
 };
 
@@ -50,7 +50,9 @@ __global__ __launch_bounds__(threads) void copy_words(const __grid_constant__ tr
 {
     for (int piece = blockIdx.x; piece < pieces; piece += gridDim.x) {
         copy_piece(list.each[piece / pieces_each], piece % pieces_each);
-        __threadfence_system(); // keeps one piece a block in flight
+        if (gridDim.x < pieces) {
+            __threadfence_system(); // keeps one piece a block in flight
+        }
     }
 }
 
@@ -63,14 +65,16 @@ void copy_by_kernel(const std::vector<transfer>& transfers, cudaStream_t stream)
             std::min<std::size_t>(transfer_list::most, transfers.size() - first);
         transfer_list list{};
         std::size_t longest = 0;
+        bool crosses_bus = false;
         for (std::size_t i = 0; i < count; ++i) {
             list.each[i] = transfers[first + i];
             longest = std::max(longest, list.each[i].bytes);
+            crosses_bus = crosses_bus || list.each[i].goes_to_host;
         }
         const auto pieces_each =
             static_cast<int>(divide_up(longest + line, threads * per_thread * sizeof(unsigned)));
         const int pieces = pieces_each * static_cast<int>(count);
-        copy_words<<<std::min(pieces, most_blocks), threads, 0, stream>>>(
+        copy_words<<<crosses_bus ? std::min(pieces, most_blocks) : pieces, threads, 0, stream>>>(
             list, pieces_each, pieces);
         check_launch("copying outputs");
     }

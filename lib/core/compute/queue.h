@@ -41,6 +41,7 @@ struct transfer {
     void* to;
     const void* from;
     std::size_t bytes;
+    bool goes_to_host = false;
 };
 
 //! An ordered line of work on one device: a CUDA stream, or the calling thread.

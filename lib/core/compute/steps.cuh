@@ -13,11 +13,12 @@ namespace gr::gpudsp::compute {
 
 constexpr int step_threads = 256;
 
-class block_team
+template <int Threads>
+class team_of
 {
 public:
     __device__ static int rank() { return static_cast<int>(threadIdx.x); }
-    __device__ static constexpr int size() { return step_threads; }
+    __device__ static constexpr int size() { return Threads; }
     __device__ static void sync() { __syncthreads(); }
 
     __device__ static double sum(double value)
@@ -27,7 +28,7 @@ public:
 
     __device__ static unsigned sum_before(unsigned value)
     {
-        using scanner = cub::BlockScan<unsigned, step_threads, cub::BLOCK_SCAN_WARP_SCANS>;
+        using scanner = cub::BlockScan<unsigned, Threads, cub::BLOCK_SCAN_WARP_SCANS>;
         __shared__ typename scanner::TempStorage storage;
         scanner(storage).ExclusiveSum(value, value);
         __syncthreads();
@@ -54,7 +55,7 @@ private:
     template <typename Value, typename Join>
     __device__ static Value reduce(Value value, Join join)
     {
-        using reducer = cub::BlockReduce<Value, step_threads>;
+        using reducer = cub::BlockReduce<Value, Threads>;
         __shared__ typename reducer::TempStorage storage;
         __shared__ Value result;
         const Value joined = reducer(storage).Reduce(value, join);
@@ -78,11 +79,15 @@ __global__ void __launch_bounds__(step_threads) each_kernel(Step step, std::size
     }
 }
 
+//! Specialised for a step that would otherwise take so many registers that too few teams run.
 template <typename Step>
-__global__ void __launch_bounds__(step_threads) team_kernel(Step step)
+constexpr int teams_at_once = 0;
+
+template <typename Step>
+__global__ void __launch_bounds__(step_threads, teams_at_once<Step>) team_kernel(Step step)
 {
     await_earlier_work();
-    block_team team;
+    team_of<step_threads> team;
     step(team, static_cast<int>(blockIdx.x));
 }
 

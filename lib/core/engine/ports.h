@@ -33,6 +33,11 @@ public:
 
     //! Whether the items must be uploaded for a GPU to read them.
     virtual bool needs_upload() const { return false; }
+    //! The `before` items last read and all that follow, if they lie together on the device.
+    virtual const void* in_one_piece(std::size_t before) const
+    {
+        return before <= d_read ? next() - before * d_item_size : nullptr;
+    }
     //! The next items where they were offered, which is on the host if they need an upload.
     const void* read_in_place(std::size_t items)
     {

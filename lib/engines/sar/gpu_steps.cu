@@ -12,6 +12,9 @@
 
 namespace gr::gpudsp::compute {
 
+template <>
+constexpr int teams_at_once<sar::resample_step> = 2;
+
 template void run_each_on_gpu(queue&, std::size_t, const sar::magnitude_step&);
 template void run_each_on_gpu(queue&, std::size_t, const sar::square_step&);
 template void run_each_on_gpu(queue&, std::size_t, const sar::column_lags_step&);

@@ -5,6 +5,7 @@
 #include "runtime/gr_internals/scheduler.h"
 
 #include <gnuradio/block_detail.h>
+#include <gnuradio/block_registry.h>
 #include <gnuradio/sync_block.h>
 
 #include <algorithm>
@@ -70,6 +71,11 @@ private:
 
 bool drain::member::has_ended() const { return block->detail()->done(); }
 
+bool drain::member::has_mail() const
+{
+    return follower && *follower == state::deaf && !block->empty_handled_p();
+}
+
 drain::drain(const std::vector<gr::block*>& blocks)
 {
     for (gr::block* block : blocks) {
@@ -121,11 +127,28 @@ void drain::add_with_writers(gr::block& feeder)
     }
 }
 
+void drain::add_listeners(gr::block& block)
+{
+    const pmt::pmt_t ports = block.message_ports_out();
+    for (std::size_t i = 0; i < pmt::length(ports); ++i) {
+        pmt::pmt_t rest = block.message_subscribers(pmt::vector_ref(ports, i));
+        for (; pmt::is_pair(rest); rest = pmt::cdr(rest)) {
+            const auto other = std::dynamic_pointer_cast<gr::block>(
+                global_block_registry.block_lookup(pmt::caar(rest)));
+            if (other && other->detail() && as_ours(*other) == nullptr &&
+                readers_in(*other).empty() && rings_out(*other).empty() && add(*other, true)) {
+                add_listeners(*other);
+            }
+        }
+    }
+}
+
 void drain::add_with_readers(gr::block& block)
 {
     if (!add(block, false)) {
         return;
     }
+    add_listeners(block);
     for (const gr::buffer_sptr& ring : rings_out(block)) {
         for (const gr::buffer_reader* reader : readers_of(*ring)) {
             add_with_readers(*reader->link());
@@ -215,7 +238,7 @@ void drain::let_followers_hear()
 void drain::finish()
 {
     const auto is_busy = [](const auto& entry) {
-        return !entry.second.is_feeder && !entry.second.has_ended();
+        return !entry.second.has_ended() && (!entry.second.is_feeder || entry.second.has_mail());
     };
     while (d_begun && !d_followers_hear &&
            std::any_of(d_members.begin(), d_members.end(), is_busy)) {

@@ -15,8 +15,8 @@ namespace gr::gpudsp::runtime {
  *
  * stop() interrupts every thread of a flowgraph. Our blocks then finish inside their own stop().
  * The stock blocks after them, the followers, have been made deaf to the interruption, and end when
- * their input does. So has what only feeds one of them, such as a mixer's oscillator. If they hold
- * the drain up for long they are let hear it.
+ * their input does. So has what only feeds one of them, such as a mixer's oscillator, and what only
+ * takes their messages. If they hold the drain up for long they are let hear it.
  */
 class drain
 {
@@ -64,12 +64,14 @@ private:
         bool is_feeder = false;                       //!< it never ends by itself
 
         bool has_ended() const;
+        bool has_mail() const;
     };
     class earplugs;
 
     bool add(gr::block& block, bool is_feeder);
     void add_with_readers(gr::block& block);
     void add_with_writers(gr::block& feeder);
+    void add_listeners(gr::block& block);
     void let_followers_hear();
 
     std::unordered_map<const gr::block*, member> d_members;

@@ -150,7 +150,8 @@ void edge::transfer_to_ring(compute::queue& on,
     split_at_wrap(to, count, [&](const char* part, std::size_t done, std::size_t size) {
         transfers.push_back({ static_cast<char*>(d_pin.get()) + (part - d_ring->base()),
                               static_cast<const char*>(from) + done,
-                              size });
+                              size,
+                              true });
     });
 }
 

@@ -24,6 +24,7 @@ public:
 
     const void* read(std::size_t items) override;
     void read_into(void* to, std::size_t items) override;
+    const void* in_one_piece(std::size_t /*before*/) const override { return nullptr; }
     bool needs_upload() const override
     {
         return d_queue.device().is_gpu() && !d_edge->has_twin_on(d_queue.device());

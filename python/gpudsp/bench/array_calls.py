@@ -183,7 +183,7 @@ def time_sparse(device: str) -> dict[str, float]:
 
 
 def dedisperse(device: str) -> dict[str, Any]:
-    return _beside_engine("dedisperse", device, time_dedisperse(device))
+    return _beside_engine("dedisperse/precision=single", device, time_dedisperse(device))
 
 
 def channelize(device: str) -> dict[str, Any]:

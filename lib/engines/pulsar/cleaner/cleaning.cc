@@ -149,7 +149,11 @@ void cleaning::measure_block()
         const part_step<std::decay_t<decltype(*rows.first)>> step{
             rows, part_rows(), constant_is_lost, parts
         };
-        run_lanes(d_queue, trials() * step.groups() * cells() * cell_parts, step, 8);
+        run_lanes(d_queue,
+                  trials() * step.groups(d_queue.device().is_gpu() ? warp : 1) * cells() *
+                      cell_parts,
+                  step,
+                  8);
     });
     mark_lost();
     compute::run_each(

@@ -13,25 +13,30 @@ struct alignas(8) part_moments {
     float variance;
 };
 
-//! Measures one part of 128 channels.
+//! Measures one part of some channels.
 template <typename Raw>
 struct part_step {
-    static constexpr int span = 128;
+    //! A GPU needs many pieces, and the CPU wide ones.
+    GPUDSP_HOST_DEVICE static constexpr int span_for(int lanes) { return lanes == 1 ? 128 : warp; }
 
     raw_rows<Raw> rows;
     int part_rows;
     bool constant_is_lost;
     part_moments* parts; //!< [part][series]
 
-    GPUDSP_HOST_DEVICE unsigned groups() const { return (rows.channels + span - 1) / span; }
+    GPUDSP_HOST_DEVICE unsigned groups(int lanes) const
+    {
+        return (rows.channels + span_for(lanes) - 1) / span_for(lanes);
+    }
 
     template <int Lanes>
     GPUDSP_HOST_DEVICE void run(unsigned piece, int lane) const
     {
+        constexpr int span = span_for(Lanes);
         constexpr int most = span / Lanes;
-        const int left = static_cast<int>(piece % groups()) * span + lane;
-        const int trial = static_cast<int>(piece / groups() % rows.trials);
-        const int part = static_cast<int>(piece / groups() / rows.trials);
+        const int left = static_cast<int>(piece % groups(Lanes)) * span + lane;
+        const int trial = static_cast<int>(piece / groups(Lanes) % rows.trials);
+        const int part = static_cast<int>(piece / groups(Lanes) / rows.trials);
         const int top = part * part_rows;
         const int count = rows.count - top < part_rows ? rows.count - top : part_rows;
         const int mine = (rows.channels - left + Lanes - 1) / Lanes;
@@ -43,7 +48,7 @@ struct part_step {
         for (int i = 0; i < most && i < mine && count > 0; ++i) {
             origin[i] = rows.intensity(rows.at(top, trial) + left, i * Lanes);
         }
-        GPUDSP_UNROLL(4)
+        GPUDSP_UNROLL(8)
         for (int row = 1; row < count; ++row) {
             const Raw* spectrum = rows.at(top + row, trial) + left;
             if (mine >= most) {
@@ -66,7 +71,7 @@ struct part_step {
     GPUDSP_HOST_DEVICE void
     add_row(const Raw* spectrum, int width, const float* origin, float* sums, float* squares) const
     {
-        const int count = Lanes > 1 ? span / Lanes : width;
+        const int count = Lanes > 1 ? 1 : width;
         GPUDSP_UNROLL(4)
         for (int i = 0; i < count; ++i) {
             if (i < width) {

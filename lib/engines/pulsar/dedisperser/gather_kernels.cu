@@ -123,7 +123,7 @@ __global__ __launch_bounds__(threads) void gather_by_warp(gathering work, std::s
 
 } // namespace
 
-void launch_gather(const gathering& work, cudaStream_t stream)
+void launch_gather(const gathering& work, int products, cudaStream_t stream)
 {
     const auto rows = static_cast<std::size_t>(work.all_rows());
     if (work.per_row >= 32) {
@@ -133,7 +133,7 @@ void launch_gather(const gathering& work, cudaStream_t stream)
                work.series >= turned_series) {
         const auto across = static_cast<unsigned>(compute::divide_up(work.series, turned_series));
         const auto tiles = static_cast<unsigned>(across * compute::divide_up(rows, turned_rows));
-        const int parts = compute::parts_of_gpu(2 / work.gain, 8);
+        const int parts = compute::parts_of_gpu(2 / work.gain, products, 6);
         turn_tiles<<<compute::narrow_blocks(tiles, parts), compute::narrow_threads, 0, stream>>>(
             work, across, tiles);
     } else {

@@ -40,7 +40,7 @@ public:
         } else if (d_route.has_halves) {
             d_halves = on.allocate(points * sizeof(float), "the spectra");
             d_units = on.allocate(points / job.bins * sizeof(float), "the spectra");
-            d_half_factors = on.upload(half_fft::make_factors(), "the FFT's factors");
+            d_half_factors = on.upload(half_fft::make_factors(job.taper()), "the FFT's factors");
         }
     }
 
@@ -62,7 +62,10 @@ public:
         }
     }
 
-    void gather(const gathering& work) override { launch_gather(work, d_gather_stream); }
+    void gather(const gathering& work) override
+    {
+        launch_gather(work, d_job.layout().floats, d_gather_stream);
+    }
 
 private:
     void dedisperse_spectra(tile part)

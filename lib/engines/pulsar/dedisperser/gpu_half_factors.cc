@@ -7,11 +7,12 @@
 #include <array>
 #include <complex>
 #include <cstring>
+#include <numeric>
 
 namespace gr::gpudsp::dedisperse::half_fft {
 namespace {
 
-using row = std::array<std::complex<double>, 16>;
+using row = std::array<double, 16>;
 using matrix = std::array<row, 16>;
 
 double rounded(double value) { return __half2float(__double2half(value)); }
@@ -23,77 +24,88 @@ std::complex<double> root(int step, double size = 1)
     return { rounded(exact.real()), rounded(exact.imag()) };
 }
 
-template <typename Element>
-matrix matrix_of(const Element& element)
+//! step(down) is the power of that root from one input to the next, in a row.
+template <typename Step>
+matrix cosines_and_sines(const Step& step)
 {
     matrix made;
-    for (int i = 0; i < 256; ++i) {
-        made[i / 16][i % 16] = element(i / 16, i % 16);
+    for (int down = 0; down < 16; ++down) {
+        for (int k = 0; k < 8; ++k) {
+            const std::complex<double> factor = root(step(down) / 2 * (2 * k - 15));
+            made[down][k] = factor.real();
+            made[down][k + 8] = factor.imag();
+        }
     }
     return made;
 }
 
-double mean_power(const row& values)
+double power_gain(const row& factors)
 {
-    double sum = 0;
-    for (const std::complex<double>& value : values) {
-        sum += std::norm(value);
-    }
-    return sum / 16;
+    return std::inner_product(factors.begin(), factors.end(), factors.begin(), 0.0) / 8;
 }
 
-//! Fills the fragments of a warp's lanes.
-void share_out(const matrix& whole, fragment* lanes)
+uint4 share_of(const matrix& whole, int lane)
 {
-    for (int lane = 0; lane < 32; ++lane) {
-        std::array<__half, 16> parts{};
-        for (int i = 0; i < 8; ++i) {
-            const auto value = whole[lane / 4 + i / 2 % 2 * 8][lane % 4 * 2 + i % 2 + i / 4 * 8];
-            parts[i] = __double2half(value.real());
-            parts[i + 8] = __double2half(value.imag());
-        }
-        std::memcpy(&lanes[lane], parts.data(), sizeof(fragment));
+    std::array<std::uint16_t, 8> halves{};
+    for (int i = 0; i < 8; ++i) {
+        const double value = whole[lane / 4 + i / 2 % 2 * 8][lane % 4 * 2 + i % 2 + i / 4 * 8];
+        halves[i] = __half_raw(__double2half(value)).x;
     }
+    uint4 words{};
+    std::memcpy(&words, halves.data(), sizeof(words));
+    return words;
 }
 
 void fill_twiddles(int p, const matrix& first, fragment* all)
 {
     // Of power, in each row. Every twiddle makes up for the rounding of those before it.
-    std::array<double, 16> excess{};
+    row excess{};
     for (int r = 0; r < warps; ++r) {
-        const auto twiddle = [&](int down, int m1) {
-            const double wanted = 1 / mean_power(first[down]);
+        matrix re;
+        matrix im;
+        for (int i = 0; i < 256; ++i) {
+            const int down = i / 16;
+            const double wanted = 1 / power_gain(first[down]);
             const std::complex<double> value =
-                root((r + 16 * m1) * (2 * time_of(down) + p), std::sqrt(wanted - excess[down]));
+                root((r + 16 * mirrored(i % 16)) * (2 * time_of(down) + p),
+                     std::sqrt(wanted - excess[down]));
             excess[down] += std::norm(value) - wanted;
-            return value;
-        };
-        share_out(matrix_of(twiddle), all + std::ptrdiff_t{ 32 } * r);
+            re[down][i % 16] = value.real();
+            im[down][i % 16] = value.imag();
+        }
+        for (int lane = 0; lane < 32; ++lane) {
+            all[32 * r + lane] = { share_of(re, lane), share_of(im, lane) };
+        }
     }
 }
 
 } // namespace
 
-std::vector<factors> make_factors()
+std::vector<factors> make_factors(const std::vector<float>& taper)
 {
     std::vector<factors> one(1);
     factors& made = one[0];
-    std::array<matrix, 2> first;
+    std::array<matrix, 2> first{};
     for (int p = 0; p < 2; ++p) {
-        first[p] =
-            matrix_of([&](int down, int m2) { return root(256 * m2 * (2 * time_of(down) + p)); });
-        share_out(first[p], made.first[p]);
+        first[p] = cosines_and_sines([&](int down) { return 256 * (2 * time_of(down) + p); });
+        for (int lane = 0; lane < 32; ++lane) {
+            made.first[p][lane] = share_of(first[p], lane);
+        }
         fill_twiddles(p, first[p], made.twiddles[p]);
     }
     for (int warp = 0; warp < warps; ++warp) {
-        const matrix last =
-            matrix_of([&](int u, int r) { return root(32 * r * (time_of(warp) + 16 * u)); });
-        share_out(last, made.last + std::ptrdiff_t{ 32 } * warp);
+        const matrix last = cosines_and_sines([&](int u) { return 32 * (time_of(warp) + 16 * u); });
         const auto gain = [&](int u) {
-            return static_cast<float>(1 / (mean_power(first[0][warp]) * mean_power(last[u])));
+            return static_cast<float>(1 / (power_gain(first[0][warp]) * power_gain(last[u])));
         };
         for (int lane = 0; lane < 32; ++lane) {
-            made.gains[32 * warp + lane] = { gain(lane / 4), gain(lane / 4 + 8) };
+            const int thread = 32 * warp + lane;
+            made.last[thread] = share_of(last, lane);
+            made.gains[thread] = { gain(lane / 4), gain(lane / 4 + 8) };
+            for (int i = 0; i < 8; ++i) {
+                made.taper[i][thread] = { taper[bin_of(warp, i / 4, lane, i % 4 * 2)],
+                                          taper[bin_of(warp, i / 4, lane, i % 4 * 2 + 1)] };
+            }
         }
     }
     return one;

@@ -120,7 +120,7 @@ constexpr int most_combs = 32;
 //! Joins the combs, and turns the voltages into sums or moments.
 void launch_detect(const tile& part, cudaStream_t stream);
 
-void launch_gather(const gathering& work, cudaStream_t stream);
+void launch_gather(const gathering& work, int products, cudaStream_t stream);
 
 //! Whether there is a fused kernel for this, and `gpu` has enough shared memory for it.
 bool can_fuse(int radix, product kind, int gpu);

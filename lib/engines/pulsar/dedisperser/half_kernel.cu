@@ -49,6 +49,13 @@ __device__ __forceinline__ pair times(pair a, pair b)
              __hfma2(a.re, b.im, __hmul2(a.im, b.re)) };
 }
 
+//! a + w b
+__device__ __forceinline__ pair plus_times(pair a, pair w, pair b)
+{
+    return { __hfma2(w.re, b.re, __hfma2(__hneg2(w.im), b.im, a.re)),
+             __hfma2(w.re, b.im, __hfma2(w.im, b.re, a.im)) };
+}
+
 //! A complex matrix of 16 x 8, or the lane's part of it.
 template <typename Part>
 struct columns {
@@ -56,34 +63,26 @@ struct columns {
     Part im;
 };
 
-__device__ __forceinline__ columns<uint2> stacked(pair upper, pair lower)
+//! Of inputs k and 15 - k: their sum for the cosines, and i times their difference for the sines.
+__device__ __forceinline__ columns<uint2> folded(pair a, pair b)
 {
-    return { { word(upper.re), word(lower.re) }, { word(upper.im), word(lower.im) } };
+    return { { word(a.re + b.re), word(b.im - a.im) }, { word(a.im + b.im), word(a.re - b.re) } };
 }
 
-//! A complex matrix of 16 x 16.
-class matrix
+//! The same of a and w b. Their difference is 2 a less their sum.
+__device__ __forceinline__ columns<uint2> folded(pair a, pair w, pair b)
 {
-public:
-    __device__ explicit matrix(const fragment& parts) : d_parts(parts)
-    {
-        constexpr unsigned signs = 0x80008000;
-        const uint4& im = d_parts.im;
-        d_minus_im = { im.x ^ signs, im.y ^ signs, im.z ^ signs, im.w ^ signs };
-    }
+    const pair sum = plus_times(a, w, b);
+    return { { word(sum.re), word(__hfma2(__float2half2_rn(-2), a.im, sum.im)) },
+             { word(sum.im), word(__hfma2(__float2half2_rn(2), a.re, __hneg2(sum.re))) } };
+}
 
-    template <typename Sum>
-    __device__ __forceinline__ columns<Sum> times(const columns<uint2>& b) const
-    {
-        using compute::multiply_add;
-        return { multiply_add(d_parts.re, b.re, multiply_add(d_minus_im, b.im, Sum{})),
-                 multiply_add(d_parts.re, b.im, multiply_add(d_parts.im, b.re, Sum{})) };
-    }
-
-private:
-    fragment d_parts;
-    uint4 d_minus_im;
-};
+template <typename Sum>
+__device__ __forceinline__ columns<Sum> dft(const uint4& factors, const columns<uint2>& inputs)
+{
+    return { compute::multiply_add(factors, inputs.re, Sum{}),
+             compute::multiply_add(factors, inputs.im, Sum{}) };
+}
 
 //! Where in a transform's exchange the 8 samples lie that warp `from` has for warp `to`.
 __device__ __forceinline__ unsigned exchange_row(unsigned from, unsigned to, unsigned imaginary)
@@ -101,19 +100,23 @@ __device__ __forceinline__ unsigned exchange_offset(int side, int p)
 class first_steps
 {
 public:
-    __device__ first_steps(const half_fft::factors& table, const chirp& phase, const float* taper)
-        : d_first{ matrix(table.first[0][threadIdx.x % 32]),
-                   matrix(table.first[1][threadIdx.x % 32]) },
+    __device__ first_steps(const half_fft::factors& table, const chirp& phase)
+        : d_first{ table.first[0][threadIdx.x % 32], table.first[1][threadIdx.x % 32] },
           d_twiddles{ table.twiddles[0][threadIdx.x], table.twiddles[1][threadIdx.x] }
     {
-        const auto filter_at = [&](int top, int element) {
+        const auto angle = [&](int top, int element) {
             const int bin = half_fft::bin_of(threadIdx.x / 32, top, threadIdx.x % 32, element);
-            return from_polar(taper[bin], radians(phase.turns(bin - half_fft::points / 2)));
+            return radians(phase.turns(bin - half_fft::points / 2));
         };
+        float2 taper[8];
 #pragma unroll
         for (int i = 0; i < 8; ++i) {
-            const float2 a = filter_at(i / 4, i % 4 * 2);
-            const float2 b = filter_at(i / 4, i % 4 * 2 + 1);
+            taper[i] = __ldg(&table.taper[i][threadIdx.x]);
+        }
+#pragma unroll
+        for (int i = 0; i < 8; ++i) {
+            const float2 a = from_polar(taper[i].x, angle(i / 4, i % 4 * 2));
+            const float2 b = from_polar(taper[i].y, angle(i / 4, i % 4 * 2 + 1));
             d_filter[i / 4][i % 4] = { __floats2half2_rn(a.x, b.x), __floats2half2_rn(a.y, b.y) };
         }
     }
@@ -125,10 +128,7 @@ public:
 #pragma unroll
         for (int i = 0; i < 4; ++i) {
             const pair a = times(pair_at(bins[0], i), d_filter[0][i]);
-            const pair b = pair_at(bins[1], i);
-            const pair h = d_filter[1][i];
-            const pair sum = { __hfma2(h.re, b.re, __hfma2(__hneg2(h.im), b.im, a.re)),
-                               __hfma2(h.re, b.im, __hfma2(h.im, b.re, a.im)) };
+            const pair sum = plus_times(a, d_filter[1][i], pair_at(bins[1], i));
             out[0][i] = sum;
             out[1][i] = { __hfma2(two, a.re, __hneg2(sum.re)),
                           __hfma2(two, a.im, __hneg2(sum.im)) };
@@ -138,24 +138,24 @@ public:
     //! Both products for one parity. Each side has half of the rows of t1.
     __device__ __forceinline__ void transform(int p, const pair (&in)[4], uint4 (&sides)[2]) const
     {
-        pair turned[2][2];
-#pragma unroll
-        for (int i = 0; i < 2; ++i) {
-            const auto made = d_first[p].times<uint2>(stacked(in[2 * i], in[2 * i + 1]));
-            turned[0][i] =
-                times({ halves(made.re.x), halves(made.im.x) }, pair_at(d_twiddles[p], 2 * i));
-            turned[1][i] =
-                times({ halves(made.re.y), halves(made.im.y) }, pair_at(d_twiddles[p], 2 * i + 1));
-        }
+        const auto low = dft<uint2>(d_first[p], folded(in[0], in[1]));
+        const auto high = dft<uint2>(d_first[p], folded(in[2], in[3]));
 #pragma unroll
         for (int side = 0; side < 2; ++side) {
-            const auto made = d_first[0].times<uint2>(stacked(turned[side][0], turned[side][1]));
+            const auto of_side = [side](const columns<uint2>& both) -> pair {
+                return { halves(side == 0 ? both.re.x : both.re.y),
+                         halves(side == 0 ? both.im.x : both.im.y) };
+            };
+            const auto made = dft<uint2>(d_first[0],
+                                         folded(times(of_side(low), pair_at(d_twiddles[p], side)),
+                                                pair_at(d_twiddles[p], 2 + side),
+                                                of_side(high)));
             sides[side] = { made.re.x, made.re.y, made.im.x, made.im.y };
         }
     }
 
 private:
-    matrix d_first[2];
+    uint4 d_first[2];
     fragment d_twiddles[2];
     pair d_filter[2][4];
 };
@@ -263,8 +263,8 @@ __global__ __launch_bounds__(threads, 1) void fused_halves(tile part, int frames
     };
     load();
 
-    const first_steps steps(*part.half_factors, chirp_of(part, trial, channel), part.taper);
-    const matrix last(part.half_factors->last[threadIdx.x]);
+    const first_steps steps(*part.half_factors, chirp_of(part, trial, channel));
+    const uint4 last = part.half_factors->last[threadIdx.x];
     const float2 gains = part.half_factors->gains[threadIdx.x];
     const int begin = part.dropped + work.begin;
     const auto count = static_cast<unsigned>(work.end - work.begin) / Presum;
@@ -324,17 +324,20 @@ __global__ __launch_bounds__(threads, 1) void fused_halves(tile part, int frames
         totals total;
 #pragma unroll
         for (int i = 0; i < 4; ++i) {
-            const unsigned row =
-                exchange + exchange_row(lane % 16, warp, lane / 16) + exchange_offset(i / 2, i % 2);
+            const unsigned row = exchange +
+                                 exchange_row(half_fft::mirrored(lane % 16), warp, lane / 16) +
+                                 exchange_offset(i / 2, i % 2);
             const uint4 x = compute::load_transposed(row);
             const uint4 y = compute::load_transposed(row + transform_bytes);
             if (i == 3) {
                 vacant.arrive();
             }
-            total.add(i / 2,
-                      i % 2,
-                      last.times<float4>({ { x.x, x.y }, { x.z, x.w } }),
-                      last.times<float4>({ { y.x, y.y }, { y.z, y.w } }));
+            const auto finish = [&](const uint4& rows) {
+                return dft<float4>(
+                    last,
+                    folded({ halves(rows.x), halves(rows.z) }, { halves(rows.y), halves(rows.w) }));
+            };
+            total.add(i / 2, i % 2, finish(x), finish(y));
             if (i == 3 || (Presum == 1 && i == 1)) {
                 total.finish(Presum == 1 ? i / 2 * 4 : 0, part.layout.kind, unit, gains, put);
             }
@@ -356,7 +359,7 @@ auto kernel_for(int presum)
 void launch_fused_halves(const tile& part, int gpu, cudaStream_t stream)
 {
     const int blocks = part.trials * part.all_channels;
-    const int frames_per_block = frames_for_each_block(part.work.frames, 1, 2, blocks, gpu);
+    const int frames_per_block = frames_for_each_block(part.work.frames, 1, 1.5, blocks, gpu);
     const auto kernel =
         part.layout.floats == 1 ? kernel_for<1>(part.presum) : kernel_for<4>(part.presum);
     compute::allow_shared_memory(kernel, shared_bytes);

@@ -33,6 +33,7 @@ stream_format output_format(const stream_format& input, int bits)
 
 quantiser::quantiser(const stream_format& input, int bits, compute::queue& on)
     : d_series(output_format(input, bits).values()),
+      d_products(input.polarisations),
       d_bits(bits),
       d_queue(on),
       d_unit_scales(on.upload(std::vector<samples::scale>(d_series, { 0, 1 }), "the scales")),

@@ -26,7 +26,8 @@ public:
     //! It changes the speed and never the output.
     void expect(const stream_description& input)
     {
-        d_parts = compute::parts_of_gpu(input.powers_averaged, compute::parts_beside_download);
+        d_parts = compute::parts_of_gpu(
+            input.powers_averaged, d_products, compute::parts_beside_download);
     }
     //! The scales of the levels, as a side file has them, from those of the noise.
     std::vector<samples::scale> widened(std::vector<samples::scale> noise) const;
@@ -39,6 +40,7 @@ public:
 
 private:
     std::size_t d_series;
+    int d_products;
     int d_bits;
     compute::queue& d_queue;
     int d_parts = 1;

@@ -22,12 +22,14 @@ constexpr int cells_in_interval = 16;
 constexpr int narrowest_reach = 8;
 constexpr const char* purpose = "measuring the spectra's scales";
 
-//! Shorter for wide spectra, to bound what is held. The number of trials plays no part in it.
+//! Shorter for wide spectra, to bound what is held. The number of trials plays no part in it. A
+//! multiple of 256 makes whole groups, which are measured fastest.
 int interval_of(const settings& asked)
 {
     const std::size_t usual = (std::size_t{ 1 } << 21) * asked.input.trials / asked.input.values();
-    return asked.interval > 0 ? asked.interval
-                              : static_cast<int>(std::clamp<std::size_t>(usual, 256, 4096));
+    return asked.interval > 0
+               ? asked.interval
+               : static_cast<int>(std::clamp<std::size_t>(usual / 256 * 256, 256, 4096));
 }
 
 cell_shape shape_for(int interval)
@@ -68,7 +70,8 @@ void follower::restart(const stream_description& input)
     d_held.restart();
     d_released = d_planned_cells = 0;
     d_finished = false;
-    d_parts = compute::parts_of_gpu(input.powers_averaged, compute::parts_beside_download);
+    d_parts = compute::parts_of_gpu(
+        input.powers_averaged, d_settings.input.polarisations, compute::parts_beside_download);
     if (d_frozen) {
         return;
     }

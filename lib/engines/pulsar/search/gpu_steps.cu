@@ -3,7 +3,7 @@
 #include "core/compute/steps.cuh"
 #include "engines/pulsar/cleaner/channel_steps.h"
 #include "engines/pulsar/cleaner/zero_dm_steps.h"
-#include "engines/pulsar/dm_transform/steps.h"
+#include "engines/pulsar/dm_transform/vector_merge.cuh"
 #include "engines/pulsar/pulse_finder/steps.h"
 #include "engines/pulsar/pulse_search/steps.h"
 

@@ -48,11 +48,12 @@ using job_groups = std::map<int, job_group>;
 
 //! A round: frames that are computed together.
 struct frame_run {
-    const void* ring; //!< holds sample n at n & ring_mask
+    const void* ring; //!< holds sample n at (n - origin) & ring_mask
     std::int64_t ring_mask;
     std::int64_t end_sample; //!< samples from here on, and before 0, are zeros
     std::int64_t first_frame;
     int frames;
+    std::int64_t origin = 0;
 };
 
 //! Turns `channels` series, `pitch` samples apart, into `length` rows.

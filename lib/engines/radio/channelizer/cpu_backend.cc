@@ -177,7 +177,7 @@ private:
         }
         samples::with_values(d_plan.format.encoding, work.ring, [&](auto ring) {
             for (std::int64_t sample = first; sample < end;) {
-                const std::int64_t place = sample & work.ring_mask;
+                const std::int64_t place = (sample - work.origin) & work.ring_mask;
                 const std::int64_t count = std::min(end - sample, work.ring_mask + 1 - place);
                 std::transform(ring + place * parts,
                                ring + (place + count) * parts,

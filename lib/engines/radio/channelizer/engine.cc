@@ -254,11 +254,41 @@ private:
         return d_emitted < outputs_computed(d_fastest) || d_rounds->can_compute();
     }
 
-    void compute_round()
+    //! If the caller's memory has the input and the room for several rounds, copies are saved.
+    std::optional<long_round> find_long_round()
     {
+        const std::int64_t done = d_rounds->samples_done();
+        const std::int64_t held = d_rounds->input().end() - done;
+        const std::int64_t ahead = held + static_cast<std::int64_t>(input().available());
+        long_round work{ input().in_one_piece(held + d_plan->overlap), 0, {} };
+        // Real samples are read in pairs.
+        const std::size_t unit =
+            d_settings.format.item_size() * (d_settings.format.is_complex ? 1 : 2);
+        if (work.samples == nullptr || reinterpret_cast<std::uintptr_t>(work.samples) % unit != 0 ||
+            done < d_plan->overlap || d_settings.vector_output || swaps_parts() ||
+            output_count() < static_cast<int>(d_plan->channels.size())) {
+            return std::nullopt;
+        }
+        std::int64_t frames =
+            std::min(ahead - 1, longest_round - d_plan->overlap - 1) / d_plan->hop;
+        for (int port = 0; port < output_count(); ++port) {
+            frames =
+                std::min<std::int64_t>(frames, output(port).space() / d_plan->channels[port].kept);
+            work.outputs.push_back(static_cast<float*>(output(port).write_pointer()));
+        }
+        work.frames = static_cast<int>(frames);
+        return frames * d_plan->hop > held ? std::optional(std::move(work)) : std::nullopt;
+    }
+
+    //! Returns whether the results are in the outputs already.
+    bool compute_round()
+    {
+        const std::optional<long_round> direct = find_long_round();
+        const std::int64_t end = direct ? d_rounds->samples_done() + direct->frames * d_plan->hop
+                                        : d_rounds->next_round_end();
         const auto first = static_cast<std::int64_t>(first_input());
-        for (const channel_state& state : d_control.advance(first + d_rounds->samples_done(),
-                                                            first + d_rounds->next_round_end())) {
+        for (const channel_state& state :
+             d_control.advance(first + d_rounds->samples_done(), first + end)) {
             const std::int64_t wanted = d_plan->channels[state.index].rate.outputs_before(
                 std::max<std::int64_t>(state.at - first, 0));
             const std::int64_t earliest = outputs_computed(state.index);
@@ -273,7 +303,13 @@ private:
             tune(state, std::max(wanted, earliest));
             label(d_labels, state, std::max(wanted, earliest));
         }
-        d_rounds->compute();
+        if (direct) {
+            input().skip(end - d_rounds->input().end());
+            d_rounds->compute(*direct);
+        } else {
+            d_rounds->compute();
+        }
+        return direct.has_value();
     }
 
     //! A port's outputs to those of the fastest.
@@ -286,9 +322,7 @@ private:
     {
         queue().wait_eagerly(); // for the input to arrive
         d_unsettled = true;
-        if (d_emitted == outputs_computed(d_fastest)) {
-            compute_round();
-        }
+        const bool is_in_place = d_emitted == outputs_computed(d_fastest) && compute_round();
         // Ports advance together in time, or a block that joins two of them could wait for ever.
         std::int64_t end = outputs_computed(d_fastest);
         for (int port = 0; port < output_count(); ++port) {
@@ -303,8 +337,12 @@ private:
                 std::min(pace_of(port).outputs_before(d_emitted), outputs_computed(port));
             const std::int64_t last =
                 std::min(pace_of(port).outputs_before(end), outputs_computed(port));
-            output(port).append(
-                d_rounds->queue(), d_rounds->result(port, first), last - first, transfers);
+            if (is_in_place) {
+                output(port).wrote(last - first);
+            } else {
+                output(port).append(
+                    d_rounds->queue(), d_rounds->result(port, first), last - first, transfers);
+            }
             for (output_labels& labels = d_labels[port]; labels.next_retune() < last;) {
                 if (const std::int64_t at = labels.next_retune(); labels.advance(at)) {
                     put_mark({ port, first_output(port) + at, labels.from(at) });

@@ -96,8 +96,8 @@ private:
                                    d_paired,
                                    work.ring,
                                    work.ring_mask,
-                                   first_frame * d_plan.hop - d_plan.overlap,
-                                   work.end_sample,
+                                   first_frame * d_plan.hop - d_plan.overlap - work.origin,
+                                   work.end_sample - work.origin,
                                    d_plan.hop,
                                    d_points,
                                    frames };

@@ -149,9 +149,9 @@ void rounds::make_tables()
     }
 }
 
-void rounds::update_jobs()
+void rounds::update_jobs(const std::vector<float*>& outputs)
 {
-    if (!d_retuned) {
+    if (!d_retuned && outputs.empty()) {
         return;
     }
     make_tables();
@@ -162,10 +162,12 @@ void rounds::update_jobs()
             by_size.try_emplace(one.inverse_size, job_group{ one.inverse_size, one.kept, {} })
                 .first->second;
         d_timelines[index].add_jobs(
-            reinterpret_cast<float*>(d_series.data() + d_series_offsets[index]), group.jobs);
+            outputs.empty() ? reinterpret_cast<float*>(d_series.data() + d_series_offsets[index])
+                            : outputs[index],
+            group.jobs);
     }
     d_backend->set_jobs(std::move(by_size));
-    d_retuned = false;
+    d_retuned = !outputs.empty();
 }
 
 //! A GPU loads each kernel at its first use, which would make the first round late.
@@ -198,6 +200,24 @@ void rounds::compute()
     }
     d_round_first_frame = d_next_frame;
     d_next_frame = end_frame;
+}
+
+void rounds::compute(const long_round& work)
+{
+    update_jobs(work.outputs);
+    const std::int64_t origin = d_next_frame * d_plan->hop - d_plan->overlap;
+    const std::int64_t end = (d_next_frame + work.frames) * d_plan->hop;
+    d_backend->run({ work.samples, longest_round - 1, end, d_next_frame, work.frames, origin });
+    d_next_frame += work.frames;
+
+    d_input.restart(end - d_plan->overlap);
+    const std::size_t item_size = d_plan->format.item_size();
+    while (d_input.end() < end) {
+        const auto* from =
+            static_cast<const std::byte*>(work.samples) + (d_input.end() - origin) * item_size;
+        const std::size_t count = std::min<std::size_t>(d_input.room(), end - d_input.end());
+        d_queue->copy(d_input.append(count), from, count * item_size);
+    }
 }
 
 void rounds::wait()

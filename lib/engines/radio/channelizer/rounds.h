@@ -9,6 +9,16 @@ namespace gr::gpudsp::channelize {
 std::unique_ptr<backend> make_backend(const plan& sizes, int most_frames, compute::queue& on);
 int frames_in_round(const plan& sizes, const compute::device& where);
 
+//! In samples, with the overlap. A GPU counts them in 32 bits.
+constexpr std::int64_t longest_round = std::int64_t{ 1 } << 31;
+
+//! A round that reads the caller's memory and writes to it, and so can be of any length.
+struct long_round {
+    const void* samples; //!< from the overlap before its first frame
+    int frames;
+    std::vector<float*> outputs;
+};
+
 /*!
  * Keeps the input in a ring on the device, and turns it into outputs a round of frames at a time.
  *
@@ -44,6 +54,8 @@ public:
     void tune(std::size_t channel, std::int64_t output, const tuning& next);
     //! Queues a round, which replaces the last one's results.
     void compute();
+    //! The same in the caller's memory. It must reach past the end of input(), which it replaces.
+    void compute(const long_round& work);
     //! Waits for the queue, and frees the input that is no longer needed.
     void wait();
 
@@ -55,7 +67,8 @@ public:
 private:
     void warm_up();
     void make_tables();
-    void update_jobs();
+    //! With no `outputs`, they are the rounds' own.
+    void update_jobs(const std::vector<float*>& outputs = {});
 
     std::shared_ptr<const plan> d_plan;
     std::unique_ptr<compute::queue> d_queue;

@@ -15,21 +15,21 @@ namespace gr::gpudsp::compute {
 
 using namespace sparse;
 
-#define GPUDSP_EACH(Step) template void run_each_on_gpu(queue&, std::size_t, const Step&)
+#define GPUDSP_FOR_EACH(Step) template void run_each_on_gpu(queue&, std::size_t, const Step&)
 #define GPUDSP_TEAMS(Step) template void run_teams_on_gpu(queue&, std::size_t, const Step&)
 
 #define GPUDSP_SELECTION(Source)                                                                   \
     GPUDSP_TEAMS(tile_step<Source>);                                                               \
     GPUDSP_TEAMS(digit_step<Source>);                                                              \
-    GPUDSP_EACH(collect_step<Source>)
+    GPUDSP_FOR_EACH(collect_step<Source>)
 
 #define GPUDSP_PRECISION(Real)                                                                     \
-    GPUDSP_EACH(hash_step<Real>);                                                                  \
+    GPUDSP_FOR_EACH(hash_step<Real>);                                                              \
     GPUDSP_TEAMS(level_step<Real>);                                                                \
     GPUDSP_TEAMS(mark_step<Real>);                                                                 \
     GPUDSP_TEAMS(estimate_step<Real>);                                                             \
     GPUDSP_TEAMS(check_step<Real>);                                                                \
-    GPUDSP_EACH(convert_step<Real>);                                                               \
+    GPUDSP_FOR_EACH(convert_step<Real>);                                                           \
     GPUDSP_SELECTION(all_bins<Real>)
 
 GPUDSP_PRECISION(float);
@@ -41,14 +41,14 @@ GPUDSP_TEAMS(narrow_step);
 GPUDSP_TEAMS(vote_step);
 GPUDSP_TEAMS(scan_step);
 GPUDSP_TEAMS(cell_level_step);
-GPUDSP_EACH(surroundings_step);
+GPUDSP_FOR_EACH(surroundings_step);
 GPUDSP_TEAMS(sample_levels_step<aliased_peaks>);
 GPUDSP_TEAMS(median_step);
-GPUDSP_EACH(erase_step);
-GPUDSP_EACH(publish_step);
-GPUDSP_EACH(window_step);
-GPUDSP_EACH(subsample_step);
-GPUDSP_EACH(shift_power_step);
+GPUDSP_FOR_EACH(erase_step);
+GPUDSP_FOR_EACH(publish_step);
+GPUDSP_FOR_EACH(window_step);
+GPUDSP_FOR_EACH(subsample_step);
+GPUDSP_FOR_EACH(shift_power_step);
 GPUDSP_TEAMS(unfold_step);
 
 } // namespace gr::gpudsp::compute

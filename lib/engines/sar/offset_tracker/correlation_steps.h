@@ -105,7 +105,18 @@ struct pack_step : correlation {
     template <typename Team>
     GPUDSP_HOST_DEVICE void operator()(Team& team, int index) const
     {
-        pixel* packed = tile(index);
+        pack(team,
+             index,
+             tile(index),
+             padded.cols,
+             columns + std::int64_t{ index } * lags().rows * area.cols);
+    }
+
+    //! The same, in any memory.
+    template <typename Team>
+    GPUDSP_HOST_DEVICE void
+    pack(Team& team, int index, pixel* packed, int pitch, moments* sums) const
+    {
         const pixel* from_window = windows.patch(index);
         const pixel* from_area = areas.patch(index);
         moments of_window{};
@@ -129,7 +140,7 @@ struct pack_step : correlation {
             const pixel both{ amplitude(from.window), amplitude(from.area) };
             of_window.add(both.re);
             of_area.add(both.im);
-            packed[row * padded.cols + col] = both;
+            packed[row * pitch + col] = both;
         });
 
         const levelling for_window = level(team, of_window, window.pixels());
@@ -137,17 +148,16 @@ struct pack_step : correlation {
         each_place(
             team,
             area,
-            [&](int row, int col) { return packed[row * padded.cols + col]; },
+            [&](int row, int col) { return packed[row * pitch + col]; },
             [&](int row, int col, pixel both) {
-                packed[row * padded.cols + col] = { row < window.rows && col < window.cols
-                                                        ? for_window(both.re)
-                                                        : 0,
-                                                    for_area(both.im) };
+                packed[row * pitch + col] = { row < window.rows && col < window.cols
+                                                  ? for_window(both.re)
+                                                  : 0,
+                                              for_area(both.im) };
             });
         team.sync();
 
-        moments* sums = columns + std::int64_t{ index } * lags().rows * area.cols;
-        sum_columns(team, packed, sums);
+        sum_columns(team, packed, pitch, sums);
         team.sync();
         find_gains(team, sums, for_area, for_window.gain > 0, gains_of(index));
     }
@@ -171,14 +181,13 @@ private:
     }
 
     template <typename Team>
-    GPUDSP_HOST_DEVICE void sum_columns(const Team& team, const pixel* packed, moments* sums) const
+    GPUDSP_HOST_DEVICE void
+    sum_columns(const Team& team, const pixel* packed, int pitch, moments* sums) const
     {
         for (int col = team.rank(); col < area.cols; col += team.size()) {
-            const auto value = [&](int row) { return packed[row * padded.cols + col].im; };
+            const auto value = [&](int row) { return packed[row * pitch + col].im; };
             moments sliding{};
-#ifdef __CUDA_ARCH__
-#pragma unroll 8
-#endif
+            GPUDSP_UNROLL(8)
             for (int row = 0; row < window.rows - 1; ++row) {
                 sliding.add(value(row));
             }
@@ -210,9 +219,7 @@ private:
                 sliding.sum += times * sums[col * count.rows + row].sum;
                 sliding.squares += times * sums[col * count.rows + row].squares;
             };
-#ifdef __CUDA_ARCH__
-#pragma unroll 8
-#endif
+            GPUDSP_UNROLL(8)
             for (int col = first; col < first + window.cols - 1; ++col) {
                 add(col, 1);
             }

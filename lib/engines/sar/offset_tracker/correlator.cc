@@ -77,13 +77,23 @@ pass_chain make_fft(compute::queue& on, const correlation& sizes, bool forward)
 } // namespace
 
 correlator::correlator(compute::queue& on, extent window, extent area, int batch)
-    : d_queue(on),
-      d_result(sized_for(window, area)),
-      d_tiles(on.allocate(batch * tile_bytes(d_result), "correlations")),
-      d_columns(on.allocate(batch * column_bytes(d_result), "correlations")),
-      d_gains(on.allocate(batch * gain_bytes(d_result), "correlations")),
-      d_forward(make_fft(on, d_result, true))
+    : d_queue(on), d_result(sized_for(window, area))
 {
+    std::optional<extent> fused;
+    if constexpr (compute::built_with_cuda) {
+        fused = on.device().is_gpu() ? fused_padding(window, area, on.device().gpu) : std::nullopt;
+    }
+    d_result.padded = fused.value_or(d_result.padded);
+    d_tiles = on.allocate(batch * tile_bytes(d_result), "correlations");
+    d_gains = on.allocate(batch * gain_bytes(d_result), "correlations");
+    d_result.tiles = d_tiles.data<pixel>();
+    d_result.gains = d_gains.data<float>();
+    if (fused) {
+        return;
+    }
+    d_columns = on.allocate(batch * column_bytes(d_result), "correlations");
+    d_result.columns = d_columns.data<moments>();
+    d_forward.emplace(make_fft(on, d_result, true));
     if (const std::size_t bytes = halfway_bytes(d_result); bytes > 0) {
         d_row_phasors = on.upload(phasors_of(d_result.padded.rows, window.rows), "correlations");
         d_col_phasors = on.upload(phasors_of(d_result.padded.cols, window.cols), "correlations");
@@ -91,9 +101,6 @@ correlator::correlator(compute::queue& on, extent window, extent area, int batch
     } else {
         d_inverse.emplace(make_fft(on, d_result, false));
     }
-    d_result.tiles = d_tiles.data<pixel>();
-    d_result.columns = d_columns.data<moments>();
-    d_result.gains = d_gains.data<float>();
 }
 
 std::size_t correlator::bytes_each(extent window, extent area)
@@ -104,8 +111,15 @@ std::size_t correlator::bytes_each(extent window, extent area)
 
 const correlation& correlator::run(const patch_grid& windows, const patch_grid& areas, int count)
 {
-    compute::run_teams(d_queue, count, pack_step{ d_result, windows, areas });
-    d_forward.run(d_result.tiles, d_result.tiles, count);
+    const pack_step packing{ d_result, windows, areas };
+    if (!d_forward) {
+        if constexpr (compute::built_with_cuda) {
+            correlate_fused(d_queue, count, packing);
+        }
+        return d_result;
+    }
+    compute::run_teams(d_queue, count, packing);
+    d_forward->run(d_result.tiles, d_result.tiles, count);
     const auto tiles = static_cast<std::size_t>(count);
     if (d_inverse) {
         compute::run_each(d_queue, tiles * d_result.padded.pixels(), square_step{ d_result.tiles });

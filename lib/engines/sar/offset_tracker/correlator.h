@@ -26,12 +26,16 @@ private:
     compute::buffer d_tiles;
     compute::buffer d_columns;
     compute::buffer d_gains;
-    pass_chain d_forward;
+    std::optional<pass_chain> d_forward; //!< unless one kernel does it all
     std::optional<pass_chain> d_inverse;
     // In its place, for few lags.
     compute::buffer d_row_phasors;
     compute::buffer d_col_phasors;
     compute::buffer d_halfway;
 };
+
+//! The size of the tile with which `gpu` can do a whole correlation in one kernel, if there is one.
+std::optional<extent> fused_padding(extent window, extent area, int gpu);
+void correlate_fused(compute::queue& on, int count, const pack_step& step);
 
 } // namespace gr::gpudsp::sar

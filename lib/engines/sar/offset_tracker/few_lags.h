@@ -27,9 +27,7 @@ struct column_lags_step : correlation {
         const auto col = static_cast<int>(index % padded.cols);
         const pixel* from = tile(number) + col;
         lag_phasors sums{};
-#ifdef __CUDA_ARCH__
-#pragma unroll 4
-#endif
+        GPUDSP_UNROLL(4)
         for (int row = 0; row < padded.rows; ++row, from += padded.cols) {
             const pixel squared = *from * *from;
             const lag_phasors by = phasors[row]; // a copy, so that a GPU's loads are wide

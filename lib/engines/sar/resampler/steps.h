@@ -5,27 +5,9 @@
 #include "engines/sar/deramp/line_sums.h"
 #include "engines/sar/held_image.h"
 #include "engines/sar/places.h"
+#include "engines/sar/resampler/sinc_sum.h"
 
 namespace gr::gpudsp::sar {
-
-constexpr int sinc_taps = 8;
-//! Those before the pixel at or above the position.
-constexpr int sinc_lead = sinc_taps / 2 - 1;
-constexpr int sinc_fractions = 1024;
-
-struct alignas(16) sinc_weights {
-    float of[sinc_taps];
-};
-
-//! The centre of the spectrum at one row, in radians a pixel.
-struct alignas(16) row_carrier {
-    float doppler; //!< at column 0
-    float tilt;    //!< its growth with each column
-    float chirp;   //!< and with each row
-    float range;
-    pixel chirp_back; //!< exp(-i chirp)
-    pixel range_back; //!< exp(-i range)
-};
 
 //! Sums each of some rows, in zones across the range.
 struct zone_sum_step {
@@ -102,59 +84,99 @@ struct resample_step {
         const int left = index % across() * side;
         const extent square{ strip.rows - top < side ? strip.rows - top : side,
                              strip.cols - left < side ? strip.cols - left : side };
-        each_place(team, square, [&](int row, int col) {
-            output[std::int64_t{ top + row } * strip.cols + left + col] =
-                resampled(first_row + top + row, left + col);
+        each_place(team, { (square.rows + stack - 1) / stack, square.cols }, [&](int i, int col) {
+            const int row = top + i * stack;
+            const int count = square.rows - i * stack < stack ? square.rows - i * stack : stack;
+            pixel* to = output + std::int64_t{ row } * strip.cols + left + col;
+            if (count < stack || !resample_stack(first_row + row, left + col, to)) {
+                for (int down = 0; down < count; ++down) {
+                    to[std::int64_t{ down } * strip.cols] =
+                        resampled(first_row + row + down, left + col);
+                }
+            }
         });
     }
 
 private:
-    struct position {
-        int whole;
-        float fraction;
+    //! Pixels above each other that are made together, since they nearly always share their loads.
+    static constexpr int stack = 4;
 
-        GPUDSP_HOST_DEVICE position(int from, float offset)
-            : whole(from + static_cast<int>(std::floor(offset))),
-              fraction(offset - std::floor(offset))
-        {
+    GPUDSP_HOST_DEVICE source_place source_of(int row, int col) const
+    {
+        const pixel offset = field.at(row, col);
+        return { { row + field.whole.rows, offset.re }, { col + field.whole.cols, offset.im } };
+    }
+
+    GPUDSP_HOST_DEVICE sinc_sum start_sum(const source_place& at) const
+    {
+        return { at, carriers + (at.y.nearest() - first_carrier), weights };
+    }
+
+    //! Returns whether it could: they are in line, and far from edges, fill and what is not finite.
+    GPUDSP_HOST_DEVICE bool resample_stack(int row, int col, pixel* to) const
+    {
+        source_place at[stack];
+        bool is_plain = true;
+        for (int i = 0; i < stack; ++i) {
+            at[i] = source_of(row + i, col);
+            is_plain =
+                is_plain && at[i].y.whole == at[0].y.whole + i && at[i].x.whole == at[0].x.whole;
         }
-        GPUDSP_HOST_DEVICE int nearest() const { return whole + (fraction < 0.5F ? 0 : 1); }
-        GPUDSP_HOST_DEVICE int table_row() const
-        {
-            return static_cast<int>(std::rint(fraction * sinc_fractions));
+        constexpr int lines = sinc_taps + stack - 1;
+        const int top = at[0].y.whole - sinc_lead;
+        const int left = at[0].x.whole - sinc_lead;
+        if (!is_plain || top < 0 || left < 0 || top + lines > image.rows ||
+            left + sinc_taps > image.cols) {
+            return false;
         }
-    };
+        sinc_sum sums[stack];
+        for (int i = 0; i < stack; ++i) {
+            sums[i] = start_sum(at[i]);
+        }
+        const pixel* line = image.row(top);
+        GPUDSP_UNROLL(11)
+        for (int down = 0; down < lines; ++down, line = image.below(line)) {
+            pixel values[sinc_taps];
+            for (int along = 0; along < sinc_taps; ++along) {
+                values[along] = line[left + along];
+            }
+            // One of these is the nearest to each.
+            if (down >= sinc_lead && down <= sinc_lead + stack) {
+                is_plain =
+                    is_plain && !is_zero(values[sinc_lead]) && !is_zero(values[sinc_lead + 1]);
+            }
+            for (int i = 0; i < stack; ++i) {
+                if (down >= i && down - i < sinc_taps) {
+                    sums[i].add_row(down - i, values);
+                }
+                if (down - i == sinc_taps - 1) {
+                    const pixel sum = sums[i].result();
+                    is_plain = is_plain && is_finite(sum);
+                    to[std::int64_t{ i } * strip.cols] = sum;
+                }
+            }
+        }
+        return is_plain;
+    }
 
     GPUDSP_HOST_DEVICE pixel resampled(int row, int col) const
     {
-        const pixel offset = field.at(row, col);
-        const position y(row + field.whole.rows, offset.re);
-        const position x(col + field.whole.cols, offset.im);
-        const pixel nearest = image.at(y.nearest(), x.nearest());
-        if (!is_finite(nearest) || (is_zero(nearest) && is_fill(y.nearest(), x.nearest()))) {
+        const source_place at = source_of(row, col);
+        const pixel nearest = image.at(at.y.nearest(), at.x.nearest());
+        if (!is_finite(nearest) || (is_zero(nearest) && is_fill(at.y.nearest(), at.x.nearest()))) {
             return nearest;
         }
-        const int top = y.whole - sinc_lead;
-        const int left = x.whole - sinc_lead;
-        if (top >= 0 && left >= 0 && top + sinc_taps <= image.rows &&
-            left + sinc_taps <= image.cols) {
-            const pixel* line = image.row(top);
-            const pixel sum = interpolated(y, x, [&](int /*down*/, pixel* values) {
-                for (int along = 0; along < sinc_taps; ++along) {
-                    values[along] = line[left + along];
-                }
-                line = image.below(line);
-            });
-            if (is_finite(sum)) {
-                return sum;
-            }
-        }
-        // Near an edge, or near pixels that are not finite.
-        return interpolated(y, x, [&](int down, pixel* values) {
+        sinc_sum sum = start_sum(at);
+        GPUDSP_UNROLL(1)
+        for (int down = 0; down < sinc_taps; ++down) {
+            pixel values[sinc_taps];
             for (int along = 0; along < sinc_taps; ++along) {
-                values[along] = finite_or_zero(image.at(top + down, left + along));
+                values[along] = finite_or_zero(
+                    image.at(at.y.whole - sinc_lead + down, at.x.whole - sinc_lead + along));
             }
-        });
+            sum.add_row(down, values);
+        }
+        return sum.result();
     }
 
     //! Of a zero, or a place beyond the image. Lone zeros are data.
@@ -162,42 +184,6 @@ private:
     {
         return (is_zero(image.at(row - 1, col)) && is_zero(image.at(row + 1, col))) ||
                (is_zero(image.at(row, col - 1)) && is_zero(image.at(row, col + 1)));
-    }
-
-    //! With the sinc moved in frequency to the centre of the spectrum. It reads the rows in order.
-    template <typename Read>
-    GPUDSP_HOST_DEVICE pixel interpolated(position y, position x, const Read& read_row) const
-    {
-        const row_carrier carrier = carriers[y.nearest() - first_carrier];
-        const float doppler =
-            carrier.doppler + carrier.tilt * static_cast<float>(x.whole) +
-            carrier.chirp * (y.fraction - static_cast<float>(y.nearest() - y.whole));
-        // From the position to the first tap.
-        const float up = -y.fraction - sinc_lead;
-        const float back = -x.fraction - sinc_lead;
-        pixel phase = turned(-(doppler + carrier.chirp * up / 2) * up - carrier.range * back);
-        pixel turn = turned(-doppler - carrier.chirp * (up + 0.5F));
-
-        const sinc_weights& for_rows = weights[y.table_row()];
-        pixel columns[sinc_taps]{};
-        for (int down = 0; down < sinc_taps; ++down) {
-            pixel values[sinc_taps];
-            read_row(down, values);
-            const pixel weight = phase * for_rows.of[down];
-            for (int along = 0; along < sinc_taps; ++along) {
-                const pixel value = values[along];
-                columns[along] =
-                    columns[along] + value * weight.re + pixel{ -value.im, value.re } * weight.im;
-            }
-            phase = phase * turn;
-            turn = turn * carrier.chirp_back;
-        }
-        const sinc_weights for_cols = weights[x.table_row()];
-        pixel sum{};
-        for (int along = sinc_taps - 1; along >= 0; --along) {
-            sum = sum * carrier.range_back + columns[along] * for_cols.of[along];
-        }
-        return sum;
     }
 };
 
