@@ -11,10 +11,8 @@
 namespace gr::gpudsp::bench {
 namespace {
 
-// Rounding alone moves a value across a step now and then. With half precision's error, of 0.004
-// sigma or 0.018 levels, one value in 70 is so moved.
+// Rounding alone moves a value across a step now and then.
 constexpr double tolerance_in_levels = 0.1;
-constexpr double tolerance_with_halves = 0.15;
 
 stream_description describe_input(const stream_format& format)
 {
@@ -93,7 +91,7 @@ double lofar_job::check_levels(const std::vector<std::uint8_t>& rows,
     });
     const double error = std::sqrt(std::accumulate(squares.begin(), squares.end(), 0.0) /
                                    static_cast<double>(series_checked * rows_per_frame()));
-    if (!(error < (job.settings.allows_half ? tolerance_with_halves : tolerance_in_levels))) {
+    if (!(error < tolerance_in_levels)) {
         fail("the benchmark's output is wrong: it is {} levels rms from the reference", error);
     }
     return error;

@@ -52,8 +52,7 @@ result resample(const compute::device& where)
     const double rate = rate_of([&] {
         for (std::int64_t row = 0; row < scene.rows; row += strip_rows) {
             const sar::row_span strip{ row, row + strip_rows };
-            const std::vector<sar::row_carrier> carriers(engine.needs(strip).count(),
-                                                         { 0, 0, 0, 0, { 1, 0 }, { 1, 0 } });
+            const std::vector<sar::row_carrier> carriers(engine.needs(strip).count());
             engine.run(image, carriers, strip, output.data<sar::pixel>() + row * scene.cols);
         }
     });

@@ -266,6 +266,13 @@ def test_psrfits_keeps_its_feeds_keys_and_dead_channels(tmp_path):
     np.testing.assert_allclose(archive.profiles()[0], expected, atol=1e-3)
 
 
+def test_four_products_of_no_stated_kind_are_not_called_stokes(tmp_path):
+    levels = np.random.default_rng(1).integers(0, 100, (4, 64, 4, 3))
+    (tmp_path / "in.fits").write_bytes(psrfits_files.search_file(levels, 8, POL_TYPE="UNKNOWN"))
+    (archive,) = run(tmp_path / "in.fits", tmp_path / "out.fits", period=0.016, dm=0, bins=16)
+    assert archive.keys["SUBINT"]["POL_TYPE"] == "UNKNOWN"
+
+
 def test_the_polycos_are_not_overwritten(inputs, tmp_path):
     (path := tmp_path / "psr.fits").write_bytes((inputs / "psr.dat").read_bytes())
     with pytest.raises((ValueError, RuntimeError), match="input"):

@@ -49,7 +49,7 @@ def test_it_matches_the_reference(device, product, decimation, overlap):
     settings = {"product": product, "decimation": decimation, "overlap": overlap}
     made, exact = dedisperse(voltages, device, **settings), expected(voltages, **settings)
     error = (made - exact).std(axis=0) / exact.std(axis=0)
-    assert error.max() < (0.004 if device == "cuda" else 1e-4)
+    assert error.max() < (0.0015 if device == "cuda" else 1e-4)
     assert error.min() > 1e-4 or device == "cpu"
 
 

@@ -52,6 +52,13 @@ std::size_t output_ring_bytes(const kernel::engine& engine, std::size_t limit)
     return runtime::ring_bytes(item_size, std::min(useful, limit / 16));
 }
 
+runtime::transform_options options_for(double sample_rate, const stated_band& band)
+{
+    runtime::transform_options chosen{ { sample_rate, band, band.center_freq > 0 } };
+    chosen.halves_ring = true;
+    return chosen;
+}
+
 class dedisperser_impl : public dedisperser, public runtime::transform_block
 {
 public:
@@ -60,7 +67,7 @@ public:
                      double sample_rate,
                      const stated_band& band)
         : gr::block("dedisperser", runtime::inputs_of(*engine), runtime::outputs_of(*engine)),
-          transform_block(engine, { { sample_rate, band, band.center_freq > 0 } }),
+          transform_block(engine, options_for(sample_rate, band)),
           d_kernel(*engine),
           d_asked(asked)
     {

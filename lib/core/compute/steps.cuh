@@ -69,8 +69,13 @@ private:
     }
 };
 
+//! Specialised for a step that would otherwise take so many registers that too few blocks run.
 template <typename Step>
-__global__ void __launch_bounds__(step_threads) each_kernel(Step step, std::size_t count)
+constexpr int blocks_at_once = 0;
+
+template <typename Step>
+__global__ void __launch_bounds__(step_threads, blocks_at_once<Step>)
+    each_kernel(Step step, std::size_t count)
 {
     await_earlier_work();
     const std::size_t i = std::size_t{ blockIdx.x } * step_threads + threadIdx.x;
@@ -79,12 +84,8 @@ __global__ void __launch_bounds__(step_threads) each_kernel(Step step, std::size
     }
 }
 
-//! Specialised for a step that would otherwise take so many registers that too few teams run.
 template <typename Step>
-constexpr int teams_at_once = 0;
-
-template <typename Step>
-__global__ void __launch_bounds__(step_threads, teams_at_once<Step>) team_kernel(Step step)
+__global__ void __launch_bounds__(step_threads, blocks_at_once<Step>) team_kernel(Step step)
 {
     await_earlier_work();
     team_of<step_threads> team;

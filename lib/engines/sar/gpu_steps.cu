@@ -13,7 +13,7 @@
 namespace gr::gpudsp::compute {
 
 template <>
-constexpr int teams_at_once<sar::resample_step> = 2;
+constexpr int blocks_at_once<sar::resample_step> = 2;
 
 template void run_each_on_gpu(queue&, std::size_t, const sar::magnitude_step&);
 template void run_each_on_gpu(queue&, std::size_t, const sar::square_step&);

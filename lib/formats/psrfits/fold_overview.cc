@@ -69,7 +69,7 @@ void fold_overview::add(const folded_profiles& folded, const stream_description&
     d_by_time.resize(d_subints++ / d_subints_in_row + 1, blank);
     d_seconds += facts.seconds;
 
-    const bool has_two_powers = facts.products == 2 || description.product == "coherence";
+    const bool has_two_powers = facts.products > 1 && description.product != "IQUV";
     for (std::size_t channel = 0; channel < channels; ++channel) {
         std::vector<double> values = weighted_intensity(folded, channel, has_two_powers);
         const double own =

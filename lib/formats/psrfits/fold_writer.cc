@@ -36,10 +36,7 @@ struct archive_facts {
     }
     const char* polarisation_type() const
     {
-        if (first.products < 4) {
-            return first.products == 1 ? "AA+BB" : "AABB";
-        }
-        return description.product == "coherence" ? "AABBCRCI" : "IQUV";
+        return formats::polarisation_type(description.product, first.products);
     }
 };
 

@@ -97,4 +97,12 @@ void write_primary_header(fits_file& file,
     write_start(file, description.start_time.value_or(timestamp{ mjd_zero, 0 }));
 }
 
+const char* polarisation_type(const std::string& product, int count)
+{
+    if (count <= 2) {
+        return count == 1 ? "AA+BB" : "AABB";
+    }
+    return product == "IQUV" ? "IQUV" : product == "coherence" ? "AABBCRCI" : "UNKNOWN";
+}
+
 } // namespace gr::gpudsp::formats

@@ -25,4 +25,7 @@ void write_primary_header(fits_file& file,
                           const stream_description& description,
                           const psrfits_observation& observation);
 
+//! POL_TYPE, of so many products. Nothing is guessed of four that the description does not name.
+const char* polarisation_type(const std::string& product, int count);
+
 } // namespace gr::gpudsp::formats

@@ -23,14 +23,6 @@ std::int64_t spectra_in_a_row(std::size_t values, int bits)
     return spectra;
 }
 
-const char* polarisation_type(const std::string& product, int count)
-{
-    if (count <= 2) {
-        return count == 1 ? "AA+BB" : "AABB";
-    }
-    return product == "IQUV" ? "IQUV" : product == "coherence" ? "AABBCRCI" : "UNKNOWN";
-}
-
 //! The values of 8 bits or more that wait in a row, in the machine's order.
 struct waiting_values {
     std::uint8_t* bytes;

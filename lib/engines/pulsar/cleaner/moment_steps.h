@@ -32,6 +32,12 @@ struct part_step {
     template <int Lanes>
     GPUDSP_HOST_DEVICE void run(unsigned piece, int lane) const
     {
+        rows.second != 0 ? measure<Lanes, true>(piece, lane) : measure<Lanes, false>(piece, lane);
+    }
+
+    template <int Lanes, bool Adds>
+    GPUDSP_HOST_DEVICE void measure(unsigned piece, int lane) const
+    {
         constexpr int span = span_for(Lanes);
         constexpr int most = span / Lanes;
         const int left = static_cast<int>(piece % groups(Lanes)) * span + lane;
@@ -46,15 +52,15 @@ struct part_step {
         float sums[most] = {};
         float squares[most] = {};
         for (int i = 0; i < most && i < mine && count > 0; ++i) {
-            origin[i] = rows.intensity(rows.at(top, trial) + left, i * Lanes);
+            origin[i] = rows.template intensity<Adds>(rows.at(top, trial) + left, i * Lanes);
         }
-        GPUDSP_UNROLL(8)
-        for (int row = 1; row < count; ++row) {
+        GPUDSP_UNROLL(16)
+        for (int row = 1; mine > 0 && row < count; ++row) {
             const Raw* spectrum = rows.at(top + row, trial) + left;
-            if (mine >= most) {
-                add_row<Lanes>(spectrum, most, origin, sums, squares);
+            if (most == 1 || mine >= most) {
+                add_row<Lanes, Adds>(spectrum, most, origin, sums, squares);
             } else {
-                add_row<Lanes>(spectrum, mine, origin, sums, squares);
+                add_row<Lanes, Adds>(spectrum, mine, origin, sums, squares);
             }
         }
         part_moments* to = parts + (std::int64_t{ part } * rows.trials + trial) * rows.channels;
@@ -67,7 +73,7 @@ struct part_step {
         }
     }
 
-    template <int Lanes>
+    template <int Lanes, bool Adds>
     GPUDSP_HOST_DEVICE void
     add_row(const Raw* spectrum, int width, const float* origin, float* sums, float* squares) const
     {
@@ -75,7 +81,7 @@ struct part_step {
         GPUDSP_UNROLL(4)
         for (int i = 0; i < count; ++i) {
             if (i < width) {
-                const float value = rows.intensity(spectrum, i * Lanes) - origin[i];
+                const float value = rows.template intensity<Adds>(spectrum, i * Lanes) - origin[i];
                 sums[i] += value;
                 squares[i] += value * value;
             }

@@ -66,7 +66,7 @@ struct band_step {
         float squares[most] = {};
         float counts[most] = {};
         const int end = (part + 1) * data.channels / band_parts;
-        GPUDSP_UNROLL(16)
+        GPUDSP_UNROLL(32)
         for (int channel = part * data.channels / band_parts; channel < end; ++channel) {
             const Value* own = from + channel * data.series.pitch();
             GPUDSP_EACH

@@ -11,6 +11,9 @@ namespace gr::gpudsp::compute {
 
 using namespace search;
 
+template <>
+constexpr int blocks_at_once<by_warp<merge_step<bfloat>>> = 3;
+
 template void run_each_on_gpu(queue&, std::size_t, const by_warp<load_step<std::uint8_t, float>>&);
 template void run_each_on_gpu(queue&, std::size_t, const by_warp<load_step<std::uint8_t, bfloat>>&);
 template void run_each_on_gpu(queue&, std::size_t, const by_warp<load_step<float, float>>&);

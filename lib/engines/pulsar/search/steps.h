@@ -24,10 +24,12 @@ struct raw_rows {
     {
         return first + (std::int64_t{ row } * trials + trial) * products * channels;
     }
+    //! `Adds` is whether there is a second. A test in the loop would keep its loads apart.
+    template <bool Adds>
     GPUDSP_HOST_DEVICE float intensity(const Raw* spectrum, int channel) const
     {
         const auto value = static_cast<float>(spectrum[channel]);
-        return second == 0 ? value : value + static_cast<float>(spectrum[channel + second]);
+        return Adds ? value + static_cast<float>(spectrum[channel + second]) : value;
     }
 };
 
@@ -62,6 +64,12 @@ struct load_step {
     template <int Lanes>
     GPUDSP_HOST_DEVICE void run(unsigned piece, int lane) const
     {
+        rows.second != 0 ? load<Lanes, true>(piece, lane) : load<Lanes, false>(piece, lane);
+    }
+
+    template <int Lanes, bool Adds>
+    GPUDSP_HOST_DEVICE void load(unsigned piece, int lane) const
+    {
         constexpr unsigned deep = tile / depth;
         const unsigned column = piece / deep;
         const int left = static_cast<int>(column % groups()) * warp + lane;
@@ -80,7 +88,8 @@ struct load_step {
             const bool exists = top + row < rows.count;
             const Raw* spectrum = rows.at(exists ? top + row : 0, trial) + left;
             for (int i = 0; i < most && i < width; ++i) {
-                values[row][i] = exists ? rows.intensity(spectrum, i) : NAN;
+                const float value = rows.template intensity<Adds>(spectrum, i);
+                values[row][i] = exists ? value : NAN;
             }
         }
         const int part = top / part_rows;

@@ -157,17 +157,13 @@ std::vector<row_carrier> carrier_follower::carriers_of(row_span rows)
     std::vector<row_carrier> carriers;
     std::int64_t row = rows.begin;
     for (auto one = d_stretches.begin(); row < rows.end; ++one) {
-        const pixel chirp_back = samples::converted<float>(turned(-one->chirp));
-        const pixel range_back = samples::converted<float>(turned(-one->range));
         for (; row < std::min(one->end, rows.end); ++row) {
             const auto at = static_cast<double>(row);
             carriers.push_back(
                 { static_cast<float>(one->doppler_at(at) - one->tilt_at(at) * middle_col),
                   static_cast<float>(one->tilt_at(at)),
                   static_cast<float>(one->chirp),
-                  static_cast<float>(one->range),
-                  chirp_back,
-                  range_back });
+                  static_cast<float>(one->range) });
         }
     }
     return carriers;

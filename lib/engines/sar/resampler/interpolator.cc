@@ -134,7 +134,7 @@ void interpolator::run(const held_image& image,
                               d_field,
                               d_weights.data<sinc_weights>(),
                               d_carriers.data<row_carrier>(),
-                              static_cast<int>(needs(strip).begin),
+                              needs(strip),
                               static_cast<int>(strip.begin),
                               { static_cast<int>(strip.count()), static_cast<int>(d_output.cols) },
                               output };

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
+#include "core/compute/arithmetic.h"
 #include "engines/sar/pixel.h"
 
 namespace gr::gpudsp::sar {
@@ -20,8 +21,6 @@ struct alignas(16) row_carrier {
     float tilt;    //!< its growth with each column
     float chirp;   //!< and with each row
     float range;
-    pixel chirp_back; //!< exp(-i chirp)
-    pixel range_back; //!< exp(-i range)
 };
 
 struct sinc_position {
@@ -45,58 +44,81 @@ struct source_place {
     sinc_position x;
 };
 
-//! One interpolated pixel, with the sinc moved in frequency to the centre of the spectrum.
-class sinc_sum
+//! exp(i radians), to 1e-6 and the rounding of the angle.
+GPUDSP_HOST_DEVICE pixel quickly_turned(float radians)
+{
+#ifdef __CUDA_ARCH__
+    constexpr auto turn = static_cast<float>(2 * compute::pi);
+    const float reduced = radians - turn * rintf(radians * (1 / turn));
+    return { __cosf(reduced), __sinf(reduced) };
+#else
+    return turned(radians);
+#endif
+}
+
+//! The phase of the spectrum's centre near one pixel. Rows and columns count from that pixel.
+class local_carrier
 {
 public:
-    sinc_sum() = default;
-    GPUDSP_HOST_DEVICE
-    sinc_sum(const source_place& at, const row_carrier* carrier, const sinc_weights* table)
-        : d_carrier(carrier),
-          d_for_rows(table + at.y.table_row()),
-          d_for_cols(table + at.x.table_row())
+    GPUDSP_HOST_DEVICE local_carrier(const row_carrier& of_row, int col) : d_rates(of_row)
     {
-        const float chirp = carrier->chirp;
-        const float doppler =
-            carrier->doppler + carrier->tilt * static_cast<float>(at.x.whole) +
-            chirp * (at.y.fraction - static_cast<float>(at.y.nearest() - at.y.whole));
-        // From the position to the first tap.
-        const float up = -at.y.fraction - sinc_lead;
-        const float back = -at.x.fraction - sinc_lead;
-        d_phase = turned(-(doppler + chirp * up / 2) * up - carrier->range * back);
-        d_turn = turned(-doppler - chirp * (up + 0.5F));
+        constexpr auto turn = static_cast<float>(2 * compute::pi);
+        d_rates.doppler += of_row.tilt * static_cast<float>(col);
+        d_aliased = turn * std::rint(d_rates.doppler * (1 / turn));
     }
 
-    //! The rows come in order.
-    GPUDSP_HOST_DEVICE void add_row(int down, const pixel* values)
+    //! Whole turns a row show only between rows. They are kept apart, for the angle's precision.
+    GPUDSP_HOST_DEVICE float radians(int row, int col, float down = 0, float along = 0) const
     {
-        const pixel weight = d_phase * d_for_rows->of[down];
-        for (int along = 0; along < sinc_taps; ++along) {
-            const pixel value = values[along];
-            d_columns[along] =
-                d_columns[along] + value * weight.re + pixel{ -value.im, value.re } * weight.im;
-        }
-        d_phase = d_phase * d_turn;
-        d_turn = d_turn * d_carrier->chirp_back;
+        const float y = static_cast<float>(row) + down;
+        const float x = static_cast<float>(col) + along;
+        return (d_rates.doppler - d_aliased + d_rates.tilt * x + d_rates.chirp / 2 * y) * y +
+               d_aliased * down + d_rates.range * x;
     }
 
-    GPUDSP_HOST_DEVICE pixel result() const
+    //! Whether it can stand for that of another row, which only moves the passband a little.
+    GPUDSP_HOST_DEVICE bool serves(const local_carrier& other, int row) const
     {
-        const sinc_weights for_cols = *d_for_cols;
-        pixel sum{};
-        for (int along = sinc_taps - 1; along >= 0; --along) {
-            sum = sum * d_carrier->range_back + d_columns[along] * for_cols.of[along];
-        }
-        return sum;
+        const float doppler = d_rates.doppler + d_rates.chirp * static_cast<float>(row);
+        return std::abs(other.d_rates.doppler - doppler) +
+                   std::abs(other.d_rates.range - d_rates.range) <
+               0.01F;
     }
 
 private:
-    const row_carrier* d_carrier = nullptr;
-    const sinc_weights* d_for_rows = nullptr;
-    const sinc_weights* d_for_cols = nullptr;
-    pixel d_phase{};
-    pixel d_turn{};
-    pixel d_columns[sinc_taps]{};
+    row_carrier d_rates;
+    float d_aliased;
 };
+
+//! The sinc's sums for some pixels above each other, which share all but a few of their rows.
+//! read(row, col) counts from the first one's first tap.
+template <int Count, typename Read>
+GPUDSP_HOST_DEVICE void
+sinc_sums(const source_place* at, const sinc_weights* table, const Read& read, pixel* sums)
+{
+    sinc_weights for_rows[Count];
+    sinc_weights for_cols[Count];
+    for (int i = 0; i < Count; ++i) {
+        for_rows[i] = table[at[i].y.table_row()];
+        for_cols[i] = table[at[i].x.table_row()];
+        sums[i] = {};
+    }
+    GPUDSP_UNROLL(11)
+    for (int row = 0; row < sinc_taps + Count - 1; ++row) {
+        pixel values[sinc_taps];
+        for (int col = 0; col < sinc_taps; ++col) {
+            values[col] = read(row, col);
+        }
+        for (int i = 0; i < Count; ++i) {
+            if (row >= i && row - i < sinc_taps) {
+                pixel along = values[0] * for_cols[i].of[0];
+                for (int col = 1; col < sinc_taps; ++col) {
+                    along = along + values[col] * for_cols[i].of[col];
+                }
+                sums[i] = sums[i] + along * for_rows[i].of[row - i];
+            }
+        }
+    }
+}
 
 } // namespace gr::gpudsp::sar

@@ -58,7 +58,12 @@ struct field_nodes {
     }
 };
 
-//! Makes a square of the output, so that a team's rows share what they read.
+/*!
+ * Makes a square of the output, by a sinc that is moved in frequency to the centre of the spectrum.
+ *
+ * A team first takes the carrier out of the patch that the square comes from, so the weights are
+ * real. Pixels that this does not serve, such as those beside the end of a burst, are made alone.
+ */
 struct resample_step {
     static constexpr int side = 32;
 
@@ -66,8 +71,8 @@ struct resample_step {
     field_nodes field;
     const sinc_weights* weights; //!< for each fraction, and for 1
     const row_carrier* carriers;
-    int first_carrier; //!< its row
-    int first_row;     //!< of the strip
+    row_span carried; //!< the rows that those are for
+    int first_row;    //!< of the strip
     extent strip;
     pixel* output;
 
@@ -84,14 +89,25 @@ struct resample_step {
         const int left = index % across() * side;
         const extent square{ strip.rows - top < side ? strip.rows - top : side,
                              strip.cols - left < side ? strip.cols - left : side };
+        const source_place middle =
+            source_of(first_row + top + square.rows / 2, left + square.cols / 2);
+        const patch near{ team.template scratch<pixel, 4 * reach * reach>(),
+                          middle.y.whole,
+                          middle.x.whole,
+                          carrier_at(middle.y.whole, middle.x.whole) };
+        fill(team, near);
+        team.sync();
         each_place(team, { (square.rows + stack - 1) / stack, square.cols }, [&](int i, int col) {
             const int row = top + i * stack;
             const int count = square.rows - i * stack < stack ? square.rows - i * stack : stack;
             pixel* to = output + std::int64_t{ row } * strip.cols + left + col;
-            if (count < stack || !resample_stack(first_row + row, left + col, to)) {
-                for (int down = 0; down < count; ++down) {
-                    to[std::int64_t{ down } * strip.cols] =
-                        resampled(first_row + row + down, left + col);
+            if (count == stack && resample_from<stack>(near, first_row + row, left + col, to)) {
+                return;
+            }
+            GPUDSP_UNROLL(1)
+            for (int down = 0; down < count; ++down, to += strip.cols) {
+                if (!resample_from<1>(near, first_row + row + down, left + col, to)) {
+                    *to = resampled_alone(first_row + row + down, left + col);
                 }
             }
         });
@@ -100,6 +116,16 @@ struct resample_step {
 private:
     //! Pixels above each other that are made together, since they nearly always share their loads.
     static constexpr int stack = 4;
+    //! Of a patch from its middle. It allows for offsets that differ by a pixel from those there.
+    static constexpr int reach = side / 2 + sinc_taps / 2 + 1;
+
+    //! Pixels without their carrier. Where that is not the carrier of their row, they are NaN.
+    struct patch {
+        pixel* values;
+        int row;
+        int col;
+        local_carrier carrier;
+    };
 
     GPUDSP_HOST_DEVICE source_place source_of(int row, int col) const
     {
@@ -107,76 +133,104 @@ private:
         return { { row + field.whole.rows, offset.re }, { col + field.whole.cols, offset.im } };
     }
 
-    GPUDSP_HOST_DEVICE sinc_sum start_sum(const source_place& at) const
+    GPUDSP_HOST_DEVICE bool is_carried(int row) const
     {
-        return { at, carriers + (at.y.nearest() - first_carrier), weights };
+        return row >= carried.begin && row < carried.end;
     }
 
-    //! Returns whether it could: they are in line, and far from edges, fill and what is not finite.
-    GPUDSP_HOST_DEVICE bool resample_stack(int row, int col, pixel* to) const
+    GPUDSP_HOST_DEVICE local_carrier carrier_at(int row, int col) const
     {
-        source_place at[stack];
+        return { is_carried(row) ? carriers[row - carried.begin] : row_carrier{}, col };
+    }
+
+    template <typename Team>
+    GPUDSP_HOST_DEVICE void fill(const Team& team, const patch& near) const
+    {
+        // A member of the team takes a few pixels of one row.
+        constexpr int apart = 6;
+        for (int task = team.rank(); task < 2 * reach * apart; task += team.size()) {
+            const int down = task / apart - reach;
+            const int row = near.row + down;
+            const pixel* line = is_carried(row) ? image.row(row) : nullptr;
+            const bool is_served =
+                line == nullptr || near.carrier.serves(carrier_at(row, near.col), down);
+            pixel values[2 * reach / apart];
+            for (int i = 0; i < 2 * reach / apart; ++i) {
+                const int col = near.col + task % apart + i * apart - reach;
+                values[i] = line != nullptr && col >= 0 && col < image.cols ? line[col] : pixel{};
+            }
+            for (int i = 0; i < 2 * reach / apart; ++i) {
+                const int along = task % apart + i * apart - reach;
+                const float back = is_served ? -near.carrier.radians(down, along) : NAN;
+                near.values[(down + reach) * 2 * reach + along + reach] =
+                    values[i] * quickly_turned(back);
+            }
+        }
+    }
+
+    //! Returns whether it could: they are in line, in the patch, and neither fill nor beside a NaN.
+    template <int Count>
+    GPUDSP_HOST_DEVICE bool resample_from(const patch& near, int row, int col, pixel* to) const
+    {
+        source_place at[Count];
         bool is_plain = true;
-        for (int i = 0; i < stack; ++i) {
+        for (int i = 0; i < Count; ++i) {
             at[i] = source_of(row + i, col);
             is_plain =
                 is_plain && at[i].y.whole == at[0].y.whole + i && at[i].x.whole == at[0].x.whole;
         }
-        constexpr int lines = sinc_taps + stack - 1;
-        const int top = at[0].y.whole - sinc_lead;
-        const int left = at[0].x.whole - sinc_lead;
-        if (!is_plain || top < 0 || left < 0 || top + lines > image.rows ||
-            left + sinc_taps > image.cols) {
+        const int down = at[0].y.whole - near.row;
+        const int along = at[0].x.whole - near.col;
+        const int top = down + reach - sinc_lead;
+        const int left = along + reach - sinc_lead;
+        if (!is_plain || top < 0 || left < 0 || top + sinc_taps + Count - 1 > 2 * reach ||
+            left + sinc_taps > 2 * reach) {
             return false;
         }
-        sinc_sum sums[stack];
-        for (int i = 0; i < stack; ++i) {
-            sums[i] = start_sum(at[i]);
-        }
-        const pixel* line = image.row(top);
-        GPUDSP_UNROLL(11)
-        for (int down = 0; down < lines; ++down, line = image.below(line)) {
-            pixel values[sinc_taps];
-            for (int along = 0; along < sinc_taps; ++along) {
-                values[along] = line[left + along];
-            }
-            // One of these is the nearest to each.
-            if (down >= sinc_lead && down <= sinc_lead + stack) {
-                is_plain =
-                    is_plain && !is_zero(values[sinc_lead]) && !is_zero(values[sinc_lead + 1]);
-            }
-            for (int i = 0; i < stack; ++i) {
-                if (down >= i && down - i < sinc_taps) {
-                    sums[i].add_row(down - i, values);
-                }
-                if (down - i == sinc_taps - 1) {
-                    const pixel sum = sums[i].result();
-                    is_plain = is_plain && is_finite(sum);
-                    to[std::int64_t{ i } * strip.cols] = sum;
-                }
-            }
+        const auto read = [&](int y, int x) {
+            return near.values[(top + y) * 2 * reach + left + x];
+        };
+        pixel sums[Count];
+        sinc_sums<Count>(at, weights, read, sums);
+        for (int i = 0; i < Count; ++i) {
+            const pixel nearest = read(sinc_lead + at[i].y.nearest() - at[0].y.whole,
+                                       sinc_lead + at[i].x.nearest() - at[0].x.whole);
+            is_plain = is_plain && is_finite(sums[i]) && !is_zero(nearest);
+            to[std::int64_t{ i } * strip.cols] =
+                sums[i] * quickly_turned(near.carrier.radians(
+                              down + i, along, at[i].y.fraction, at[i].x.fraction));
         }
         return is_plain;
     }
 
-    GPUDSP_HOST_DEVICE pixel resampled(int row, int col) const
+    GPUDSP_HOST_DEVICE pixel resampled_alone(int row, int col) const
     {
         const source_place at = source_of(row, col);
         const pixel nearest = image.at(at.y.nearest(), at.x.nearest());
         if (!is_finite(nearest) || (is_zero(nearest) && is_fill(at.y.nearest(), at.x.nearest()))) {
             return nearest;
         }
-        sinc_sum sum = start_sum(at);
-        GPUDSP_UNROLL(1)
-        for (int down = 0; down < sinc_taps; ++down) {
-            pixel values[sinc_taps];
-            for (int along = 0; along < sinc_taps; ++along) {
-                values[along] = finite_or_zero(
-                    image.at(at.y.whole - sinc_lead + down, at.x.whole - sinc_lead + along));
-            }
-            sum.add_row(down, values);
+        const local_carrier carrier = carrier_at(at.y.nearest(), at.x.whole);
+        const int above = at.y.whole - at.y.nearest();
+        pixel for_cols[sinc_taps];
+        for (int x = 0; x < sinc_taps; ++x) {
+            for_cols[x] = quickly_turned(carrier.radians(0, 0, 0, at.x.fraction) -
+                                         carrier.radians(0, x - sinc_lead)) *
+                          weights[at.x.table_row()].of[x];
         }
-        return sum.result();
+        pixel sum{};
+        GPUDSP_UNROLL(1)
+        for (int y = -sinc_lead; y < sinc_taps - sinc_lead; ++y) {
+            pixel along{};
+            for (int x = 0; x < sinc_taps; ++x) {
+                along =
+                    along + finite_or_zero(image.at(at.y.whole + y, at.x.whole + x - sinc_lead)) *
+                                for_cols[x];
+            }
+            sum = sum + along * quickly_turned(-carrier.radians(above + y, 0)) *
+                            weights[at.y.table_row()].of[y + sinc_lead];
+        }
+        return sum * quickly_turned(carrier.radians(above, 0, at.y.fraction));
     }
 
     //! Of a zero, or a place beyond the image. Lone zeros are data.
