@@ -2,6 +2,8 @@
 #include "runtime/loss_detector.h"
 #include "support.h"
 
+#include <algorithm>
+
 namespace gr::gpudsp::test {
 
 class loss_detector_test : public CppUnit::TestFixture

@@ -217,6 +217,16 @@ def test_polycos_give_the_phase_on_both_sides_of_their_join(device, tmp_path):
     assert 1 / marks[0].period == pytest.approx(81.003 + np.cos(epoch / 90) / 30, rel=1e-10)
 
 
+def test_polycos_are_not_followed_across_a_leap_second():
+    start = gpudsp.timestamp(1483228799, 0.5)  # in the last second of 2016
+    predictor, stream = fixed(), described(start_time=start)
+    assert fold("cpu", noise(9000), predictor, stream, bins=16)[1].sum() > 0
+    predictor.period, predictor.polycos = 0, [gpudsp.polyco(start, 600, 0, 81, 0, [0, 0])]
+    assert fold("cpu", noise(4000), predictor, stream, bins=16)[1].sum() > 0
+    with pytest.raises(ValueError, match=r"leap second comes 0\.500 s into"):
+        fold("cpu", noise(9000), predictor, stream, bins=16)
+
+
 @pytest.mark.parametrize(
     "change",
     [

@@ -8,6 +8,8 @@
 #include "runtime/mark_tags.h"
 #include "runtime/signatures.h"
 
+#include <algorithm>
+
 namespace gr::gpudsp {
 
 void playback::check() const

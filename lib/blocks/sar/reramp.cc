@@ -6,6 +6,8 @@
 #include "blocks/sar/image_tags.h"
 #include "runtime/tags.h"
 
+#include <algorithm>
+
 namespace gr::gpudsp {
 namespace {
 

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "formats/vdif/header.h"
 
+#include "core/samples/leap_seconds.h"
+
 #include "core/samples/require.h"
 #include "formats/common/header_values.h"
 
@@ -10,8 +12,6 @@
 namespace gr::gpudsp::formats {
 namespace {
 
-// The epochs, in half years from 2000, that a leap second came just before.
-constexpr std::array<int, 5> epochs_after_leaps{ 12, 18, 25, 31, 34 };
 constexpr int mark5b_extension = 0xab;
 constexpr std::uint32_t sync_word = 0xACABFEED;
 
@@ -33,16 +33,16 @@ vdif_header::vdif_header(std::string_view bytes)
 std::int64_t vdif_header::second() const
 {
     const std::int64_t epoch = field(1, 24, 6);
-    const auto leaps = std::count_if(epochs_after_leaps.begin(),
-                                     epochs_after_leaps.end(),
-                                     [&](int after) { return after <= epoch; });
+    const auto leaps = std::count_if(samples::leap_second_ends.begin(),
+                                     samples::leap_second_ends.end(),
+                                     [&](std::int64_t end) { return end <= utc_of_epoch(epoch); });
     return utc_of_epoch(epoch) + leaps + field(0, 0, 30);
 }
 
 timestamp vdif_time(std::int64_t second)
 {
-    for (const int after : epochs_after_leaps) {
-        second -= second > utc_of_epoch(after) ? 1 : 0;
+    for (const std::int64_t end : samples::leap_second_ends) {
+        second -= second > end ? 1 : 0;
     }
     return { second, 0 };
 }

@@ -6,6 +6,8 @@
 
 #include <gnuradio/block_detail.h>
 
+#include <algorithm>
+
 namespace gr::gpudsp::runtime::scheduler {
 namespace {
 

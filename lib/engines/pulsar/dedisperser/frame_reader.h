@@ -42,7 +42,7 @@ public:
     }
 
     //! Whether a frame of `points` lies wholly in the stream, with nothing lost.
-    bool is_whole(int frame, int points) const
+    GPUDSP_HOST_DEVICE bool is_whole(int frame, int points) const
     {
         const std::int64_t start = d_start + static_cast<std::int64_t>(frame) * d_step;
         return start >= 0 && start + points <= d_end && d_lost.count == 0;
@@ -94,9 +94,7 @@ private:
     {
         const int per_point = d_real ? 2 : 1;
         unsigned absent = 0;
-#ifdef __CUDA_ARCH__
-#pragma unroll 1
-#endif
+        GPUDSP_UNROLL(1)
         for (int part = 0; part < per_point; ++part) {
             const std::int64_t instant = (d_start + offset) * per_point + part;
             if (instant < 0 || instant >= d_instants ||

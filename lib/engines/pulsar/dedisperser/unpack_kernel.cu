@@ -59,9 +59,14 @@ __global__ __launch_bounds__(threads) void unpack(frame_reader reader, Values it
     const int frame = static_cast<int>(blockIdx.y);
     const std::size_t spectrum = static_cast<std::size_t>(subband) * part.transforms() +
                                  frame * part.polarisations + polarisation;
-    split<Radix>(part.spectra + spectrum * part.fft_size, sample, length, [&](int point) {
-        return reader.read<float2>(items, frame, point, part.first_subband + subband, polarisation);
-    });
+    const auto read = [&](auto is_whole) {
+        split<Radix>(part.spectra + spectrum * part.fft_size, sample, length, [&](int point) {
+            return reader.read<float2, decltype(is_whole)::value>(
+                items, frame, point, part.first_subband + subband, polarisation);
+        });
+    };
+    // With no checks between them, the loads are in flight together.
+    reader.is_whole(frame, part.fft_size) ? read(std::true_type()) : read(std::false_type());
 }
 
 //! `length` is a multiple of the threads.

@@ -70,6 +70,9 @@ struct merge_step {
     }
 };
 
+//! The same of so many tiles of every sum, but faster.
+void merge_on_gpu(compute::queue& on, const sum_job<bfloat>& job, unsigned tiles);
+
 //! Makes `length` samples of one sum, each from `factor` of its taps', which fit in a tile.
 template <typename Value>
 struct fold_step {

@@ -43,10 +43,15 @@ void sum_table::merge(compute::queue& on, const store& memory, std::int64_t firs
 {
     memory.visit([&](auto* values) {
         const auto job = job_of(values, d_sums_there, d_taps_there, first);
-        run_lanes(on,
-                  std::size_t{ job.count } * (count / tile),
-                  merge_step<std::decay_t<decltype(*values)>>{ job },
-                  128);
+        using value = std::decay_t<decltype(*values)>;
+        const std::size_t pieces = std::size_t{ job.count } * (count / tile);
+        if constexpr (std::is_same_v<value, float>) {
+            run_lanes(on, pieces, merge_step<value>{ job }, 128);
+        } else if (!on.device().is_gpu()) {
+            run_lanes_on_cpu(pieces, merge_step<value>{ job }, 128);
+        } else if constexpr (compute::built_with_cuda) {
+            merge_on_gpu(on, job, count / tile);
+        }
     });
 }
 

@@ -3,6 +3,7 @@
 
 #include "core/samples/require.h"
 
+#include <algorithm>
 #include <numeric>
 #include <utility>
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "engines/pulsar/folder/phases.h"
 
+#include "core/samples/leap_seconds.h"
 #include "core/samples/require.h"
 #include "core/samples/telescopes.h"
 
@@ -143,6 +144,17 @@ void phases::take_polyco(double time)
             at(d_now).middle.mjd() + days);
     if (d_now + 1 < d_given->polycos.size()) {
         d_until = std::min(d_until, (middle + middle_of(d_now + 1)) / 2);
+    }
+    // Polycos count in UTC, and samples do not.
+    for (const std::int64_t end : samples::leap_second_ends) {
+        if (const double leap = timestamp{ end, 0 }.seconds_since(d_start);
+            leap > 0 && !d_given->polycos.empty()) {
+            require(time < leap,
+                    "a leap second comes {:.3f} s into the stream, and polycos do not allow for "
+                    "it; fold only up to there (--duration)",
+                    leap);
+            d_until = std::min(d_until, leap);
+        }
     }
 }
 

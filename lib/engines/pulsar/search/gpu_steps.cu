@@ -3,16 +3,13 @@
 #include "core/compute/steps.cuh"
 #include "engines/pulsar/cleaner/channel_steps.h"
 #include "engines/pulsar/cleaner/zero_dm_steps.h"
-#include "engines/pulsar/dm_transform/vector_merge.cuh"
+#include "engines/pulsar/dm_transform/steps.h"
 #include "engines/pulsar/pulse_finder/steps.h"
 #include "engines/pulsar/pulse_search/steps.h"
 
 namespace gr::gpudsp::compute {
 
 using namespace search;
-
-template <>
-constexpr int blocks_at_once<by_warp<merge_step<bfloat>>> = 3;
 
 template void run_each_on_gpu(queue&, std::size_t, const by_warp<load_step<std::uint8_t, float>>&);
 template void run_each_on_gpu(queue&, std::size_t, const by_warp<load_step<std::uint8_t, bfloat>>&);
@@ -35,7 +32,6 @@ template void run_each_on_gpu(queue&, std::size_t, const by_warp<subtract_step<f
 template void run_each_on_gpu(queue&, std::size_t, const by_warp<subtract_step<bfloat>>&);
 
 template void run_each_on_gpu(queue&, std::size_t, const by_warp<merge_step<float>>&);
-template void run_each_on_gpu(queue&, std::size_t, const by_warp<merge_step<bfloat>>&);
 template void run_each_on_gpu(queue&, std::size_t, const by_warp<fold_step<float>>&);
 template void run_each_on_gpu(queue&, std::size_t, const by_warp<fold_step<bfloat>>&);
 

@@ -3,6 +3,7 @@
 
 #include "core/samples/require.h"
 
+#include <algorithm>
 #include <tuple>
 
 namespace gr::gpudsp::search {

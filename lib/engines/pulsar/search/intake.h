@@ -6,6 +6,8 @@
 #include "engines/pulsar/search/steps.h"
 #include "engines/pulsar/search/store.h"
 
+#include <algorithm>
+
 namespace gr::gpudsp::search {
 
 //! The rows in a block, which all work is cut into from the segment's start, whatever the calls

@@ -32,7 +32,14 @@ run_pieces(const Step step, std::size_t first, std::size_t count)
     }
 }
 
-//! A CPU's threads take `run` pieces at a time.
+//! Its threads take `run` pieces at a time.
+template <typename Step>
+void run_lanes_on_cpu(std::size_t pieces, const Step& step, std::size_t run)
+{
+    compute::parallel_ranges(
+        pieces, run, [&](std::size_t first, std::size_t count) { run_pieces(step, first, count); });
+}
+
 template <typename Step>
 void run_lanes(compute::queue& on, std::size_t pieces, const Step& step, std::size_t run = 64)
 {
@@ -42,8 +49,7 @@ void run_lanes(compute::queue& on, std::size_t pieces, const Step& step, std::si
             return;
         }
     }
-    compute::parallel_ranges(
-        pieces, run, [&](std::size_t first, std::size_t count) { run_pieces(step, first, count); });
+    run_lanes_on_cpu(pieces, step, run);
 }
 
 #endif

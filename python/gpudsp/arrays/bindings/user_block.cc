@@ -5,6 +5,8 @@
 #include "blocks/user/user_block.h"
 #include "python_thread.h"
 
+#include <algorithm>
+
 namespace gr::gpudsp::python {
 namespace {
 

@@ -3,13 +3,14 @@
 //
 // Lanes load aligned vectors, whatever a tap's lag. The lag only picks the totals that a vector is
 // added to, of which the first seven belong to the lane before, and go there at the end.
-#pragma once
-
+#include "core/compute/arithmetic.h"
+#include "core/compute/early_launch.cuh"
 #include "engines/pulsar/dm_transform/steps.h"
 
-#include <cuda_runtime.h>
-
 namespace gr::gpudsp::search {
+namespace {
+
+constexpr int threads = 256;
 
 class vector_merge
 {
@@ -106,36 +107,63 @@ private:
     float d_last = 0;                     //!< for sample tile - width + lane
 };
 
-template <>
-template <>
-GPUDSP_HOST_DEVICE void merge_step<bfloat>::run<warp>(unsigned piece, int lane) const
+//! A warp makes every gridDim.y-th tile of one sum.
+template <int together, int blocks>
+__global__ __launch_bounds__(threads, blocks) void merge_vectors(sum_job<bfloat> job,
+                                                                 unsigned tiles,
+                                                                 unsigned each)
 {
-#ifdef __CUDA_ARCH__
-    constexpr int together = 4;
+    compute::await_earlier_work();
+    const unsigned piece = blockIdx.x * (threads / warp) + threadIdx.x / warp;
+    const int lane = threadIdx.x % warp;
     const sum own = job.sums[piece % job.count];
-    const std::uint32_t first = job.first + piece / job.count * tile;
-    vector_merge totals;
-    for (int top = 0; top < own.taps; top += warp) {
-        const int count = min(own.taps - top, warp);
-        const std::int64_t place =
-            job.taps[own.first_tap + top + min(lane, count - 1)].place(first);
+    const unsigned begin = piece / job.count * each;
 #pragma unroll 1
-        for (int index = 0; index < count; index += together) {
-            vector_merge::loaded some[together];
+    for (unsigned number = begin; number < min(begin + each, tiles); ++number) {
+        const std::uint32_t first = job.first + number * tile;
+        vector_merge totals;
+        for (int top = 0; top < own.taps; top += warp) {
+            const int count = min(own.taps - top, warp);
+            const std::int64_t place =
+                job.taps[own.first_tap + top + min(lane, count - 1)].place(first);
+#pragma unroll 1
+            for (int index = 0; index < count; index += together) {
+                vector_merge::loaded some[together];
 #pragma unroll
-            for (int i = 0; i < together; ++i) {
-                some[i] = vector_merge::load(job.memory, __shfl_sync(~0U, place, index + i), lane);
-            }
+                for (int i = 0; i < together; ++i) {
+                    some[i] =
+                        vector_merge::load(job.memory, __shfl_sync(~0U, place, index + i), lane);
+                }
 #pragma unroll
-            for (int i = 0; i < together; ++i) {
-                if (index + i < count) {
-                    totals.add(some[i]);
+                for (int i = 0; i < together; ++i) {
+                    if (index + i < count) {
+                        totals.add(some[i]);
+                    }
                 }
             }
         }
+        totals.store(job.memory + own.to.place(first), own.to.repeat(first), own.scale, lane);
     }
-    totals.store(job.memory + own.to.place(first), own.to.repeat(first), own.scale, lane);
-#endif
+}
+
+} // namespace
+
+void merge_on_gpu(compute::queue& on, const sum_job<bfloat>& job, unsigned tiles)
+{
+    static const int v = getenv("MV") ? atoi(getenv("MV")) : 0;
+    static const unsigned each = getenv("ME") ? atoi(getenv("ME")) : 1;
+    const std::size_t blocks = compute::divide_up<std::size_t>(
+        std::size_t{ job.count } * compute::divide_up(tiles, each), threads / warp);
+    if (v == 0)
+        compute::launch_early<merge_vectors<4, 2>>(on, blocks, threads, job, tiles, each);
+    if (v == 1)
+        compute::launch_early<merge_vectors<2, 3>>(on, blocks, threads, job, tiles, each);
+    if (v == 2)
+        compute::launch_early<merge_vectors<1, 4>>(on, blocks, threads, job, tiles, each);
+    if (v == 3)
+        compute::launch_early<merge_vectors<2, 4>>(on, blocks, threads, job, tiles, each);
+    if (v == 4)
+        compute::launch_early<merge_vectors<8, 2>>(on, blocks, threads, job, tiles, each);
 }
 
 } // namespace gr::gpudsp::search
