@@ -220,6 +220,7 @@ documentation: |-
     Product: Stokes I; Stokes IQUV; coherence (XX, YY and the real and imaginary parts of conj(X) Y); or the complex voltages. IQUV and coherence need two polarisations.
     Decimation: detected samples averaged into one. Voltages cannot be decimated.
     RM: the Faraday rotation to remove from two polarisations, towards the band's middle.
+    Precision: on a GPU, half is about twice as fast, with an error of a thousandth of the noise.
     Input Type, Subbands, Polarisations: Auto takes them from the block before.
     Device: auto, cpu, cuda or cuda:N. Between blocks on one GPU the data stays on it.
 

@@ -69,13 +69,8 @@ private:
     }
 };
 
-//! Specialised for a step that would otherwise take so many registers that too few blocks run.
 template <typename Step>
-constexpr int blocks_at_once = 0;
-
-template <typename Step>
-__global__ void __launch_bounds__(step_threads, blocks_at_once<Step>)
-    each_kernel(Step step, std::size_t count)
+__global__ void __launch_bounds__(step_threads) each_kernel(Step step, std::size_t count)
 {
     await_earlier_work();
     const std::size_t i = std::size_t{ blockIdx.x } * step_threads + threadIdx.x;
@@ -83,6 +78,10 @@ __global__ void __launch_bounds__(step_threads, blocks_at_once<Step>)
         step(i);
     }
 }
+
+//! Specialised for a step that would otherwise take so many registers that too few blocks run.
+template <typename Step>
+constexpr int blocks_at_once = 0;
 
 template <typename Step>
 __global__ void __launch_bounds__(step_threads, blocks_at_once<Step>) team_kernel(Step step)

@@ -137,5 +137,8 @@ struct fold_step {
     }
 };
 
+//! The same of `count` samples, for sums that have one tap and no lag. Returns whether it could.
+bool fold_on_gpu(compute::queue& on, const sum_job<bfloat>& job, int count, int factor);
+
 } // namespace gr::gpudsp::search
 // NOLINTEND(modernize-avoid-c-arrays)

@@ -28,6 +28,7 @@ void sum_table::add(tap to, const std::vector<tap>& from, float scale)
                        static_cast<std::int32_t>(d_taps.size()),
                        static_cast<std::int32_t>(from.size()),
                        scale });
+    d_are_plain = d_are_plain && from.size() == 1 && from[0].lag == 0;
     d_taps.insert(d_taps.end(), from.begin(), from.end());
 }
 
@@ -62,9 +63,15 @@ void sum_table::fold(
     const auto pieces = static_cast<unsigned>(count / length);
     memory.visit([&](auto* values) {
         const auto job = job_of(values, d_sums_there, d_taps_there, first);
+        using value = std::decay_t<decltype(*values)>;
+        if constexpr (compute::built_with_cuda && std::is_same_v<value, bfloat>) {
+            if (d_are_plain && on.device().is_gpu() && fold_on_gpu(on, job, count, factor)) {
+                return;
+            }
+        }
         run_lanes(on,
                   std::size_t{ job.count } * pieces,
-                  fold_step<std::decay_t<decltype(*values)>>{ job, factor, length, pieces },
+                  fold_step<value>{ job, factor, length, pieces },
                   512);
     });
 }

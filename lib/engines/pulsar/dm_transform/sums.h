@@ -19,6 +19,7 @@ public:
     fold(compute::queue& on, const store& memory, std::int64_t first, int count, int factor) const;
 
 private:
+    bool d_are_plain = true; //!< each has one tap, with no lag
     std::vector<sum> d_sums;
     std::vector<tap> d_taps;
     compute::buffer d_sums_there;

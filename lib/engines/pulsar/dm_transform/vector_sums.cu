@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
-// merge_step for a GPU and 16 bits, where loading samples one by one would be the limit.
-//
-// Lanes load aligned vectors, whatever a tap's lag. The lag only picks the totals that a vector is
-// added to, of which the first seven belong to the lane before, and go there at the end.
+// merge_step and fold_step for a GPU and 16 bits, where loading samples one by one would be the
+// limit.
 #include "core/compute/arithmetic.h"
 #include "core/compute/early_launch.cuh"
+#include "core/compute/register_fft.cuh"
 #include "engines/pulsar/dm_transform/steps.h"
 
 namespace gr::gpudsp::search {
@@ -12,6 +11,10 @@ namespace {
 
 constexpr int threads = 256;
 
+/*!
+ * Lanes load aligned vectors, whatever a tap's lag. The lag only picks the totals that a vector is
+ * added to, of which the first seven belong to the lane before, and go there at the end.
+ */
 class vector_merge
 {
 public:
@@ -107,42 +110,71 @@ private:
     float d_last = 0;                     //!< for sample tile - width + lane
 };
 
-//! A warp makes every gridDim.y-th tile of one sum.
-template <int together, int blocks>
-__global__ __launch_bounds__(threads, blocks) void merge_vectors(sum_job<bfloat> job,
-                                                                 unsigned tiles,
-                                                                 unsigned each)
+//! A warp makes one tile. Many warps hide the wait for memory better than many loads in each.
+__global__ __launch_bounds__(threads, 4) void merge_vectors(sum_job<bfloat> job, unsigned pieces)
 {
+    constexpr int together = 2;
     compute::await_earlier_work();
     const unsigned piece = blockIdx.x * (threads / warp) + threadIdx.x / warp;
+    if (piece >= pieces) {
+        return;
+    }
     const int lane = threadIdx.x % warp;
-    const sum own = job.sums[piece % job.count];
-    const unsigned begin = piece / job.count * each;
+    const sum* own = job.sums + piece % job.count;
+    const std::uint32_t first = job.first + piece / job.count * tile;
+    vector_merge totals;
+    for (int top = 0; top < own->taps; top += warp) {
+        const int count = min(own->taps - top, warp);
+        const std::int64_t place =
+            job.taps[own->first_tap + top + min(lane, count - 1)].place(first);
 #pragma unroll 1
-    for (unsigned number = begin; number < min(begin + each, tiles); ++number) {
-        const std::uint32_t first = job.first + number * tile;
-        vector_merge totals;
-        for (int top = 0; top < own.taps; top += warp) {
-            const int count = min(own.taps - top, warp);
-            const std::int64_t place =
-                job.taps[own.first_tap + top + min(lane, count - 1)].place(first);
-#pragma unroll 1
-            for (int index = 0; index < count; index += together) {
-                vector_merge::loaded some[together];
+        for (int index = 0; index < count; index += together) {
+            vector_merge::loaded some[together];
 #pragma unroll
-                for (int i = 0; i < together; ++i) {
-                    some[i] =
-                        vector_merge::load(job.memory, __shfl_sync(~0U, place, index + i), lane);
-                }
+            for (int i = 0; i < together; ++i) {
+                some[i] = vector_merge::load(job.memory, __shfl_sync(~0U, place, index + i), lane);
+            }
 #pragma unroll
-                for (int i = 0; i < together; ++i) {
-                    if (index + i < count) {
-                        totals.add(some[i]);
-                    }
+            for (int i = 0; i < together; ++i) {
+                if (index + i < count) {
+                    totals.add(some[i]);
                 }
             }
         }
-        totals.store(job.memory + own.to.place(first), own.to.repeat(first), own.scale, lane);
+    }
+    const tap to = own->to;
+    totals.store(job.memory + to.place(first), to.repeat(first), own->scale, lane);
+}
+
+//! A thread makes one vector of a sum that has one tap, with no lag.
+template <int Factor>
+__global__ __launch_bounds__(threads) void fold_vectors(sum_job<bfloat> job, unsigned vectors)
+{
+    constexpr int width = vector_merge::width;
+    using vector = run_of<bfloat, width>;
+    compute::await_earlier_work();
+    const unsigned index = blockIdx.x * threads + threadIdx.x;
+    if (index / vectors >= job.count) {
+        return;
+    }
+    const sum own = job.sums[index / vectors];
+    const std::uint32_t first = job.first + index % vectors * width;
+    const auto from = *reinterpret_cast<const run_of<bfloat, width * Factor>*>(
+        job.memory + job.taps[own.first_tap].place(first * Factor));
+    vector made;
+#pragma unroll
+    for (int i = 0; i < width; ++i) {
+        float total = 0;
+#pragma unroll
+        for (int k = 0; k < Factor; ++k) {
+            total += widened(from.values[i * Factor + k]);
+        }
+        made.values[i] = stored_as<bfloat>(total * own.scale);
+    }
+    bfloat* to = job.memory + own.to.place(first);
+    *reinterpret_cast<vector*>(to) = made;
+    if (const std::int64_t on = own.to.repeat(first); on != 0) {
+        *reinterpret_cast<vector*>(to + on) = made;
     }
 }
 
@@ -150,20 +182,23 @@ __global__ __launch_bounds__(threads, blocks) void merge_vectors(sum_job<bfloat>
 
 void merge_on_gpu(compute::queue& on, const sum_job<bfloat>& job, unsigned tiles)
 {
-    static const int v = getenv("MV") ? atoi(getenv("MV")) : 0;
-    static const unsigned each = getenv("ME") ? atoi(getenv("ME")) : 1;
-    const std::size_t blocks = compute::divide_up<std::size_t>(
-        std::size_t{ job.count } * compute::divide_up(tiles, each), threads / warp);
-    if (v == 0)
-        compute::launch_early<merge_vectors<4, 2>>(on, blocks, threads, job, tiles, each);
-    if (v == 1)
-        compute::launch_early<merge_vectors<2, 3>>(on, blocks, threads, job, tiles, each);
-    if (v == 2)
-        compute::launch_early<merge_vectors<1, 4>>(on, blocks, threads, job, tiles, each);
-    if (v == 3)
-        compute::launch_early<merge_vectors<2, 4>>(on, blocks, threads, job, tiles, each);
-    if (v == 4)
-        compute::launch_early<merge_vectors<8, 2>>(on, blocks, threads, job, tiles, each);
+    const unsigned pieces = job.count * tiles;
+    compute::launch_early<merge_vectors>(
+        on, compute::divide_up(pieces, threads / warp), threads, job, pieces);
+}
+
+bool fold_on_gpu(compute::queue& on, const sum_job<bfloat>& job, int count, int factor)
+{
+    if (count % vector_merge::width != 0 || (factor != 2 && factor != 4 && factor != 8)) {
+        return false;
+    }
+    const unsigned vectors = count / vector_merge::width;
+    const std::size_t blocks = compute::divide_up(std::size_t{ job.count } * vectors, threads);
+    compute::with_radix<2, 8>(factor, [&](auto known) {
+        compute::launch_early<fold_vectors<decltype(known)::value>>(
+            on, blocks, threads, job, vectors);
+    });
+    return true;
 }
 
 } // namespace gr::gpudsp::search
