@@ -25,12 +25,6 @@ struct held_image {
     {
         return ring + std::int64_t{ number % capacity } * cols;
     }
-    //! Quicker than row().
-    GPUDSP_HOST_DEVICE const pixel* below(const pixel* above) const
-    {
-        const std::int64_t size = std::int64_t{ capacity } * cols;
-        return above + cols - (above - ring + cols >= size ? size : 0);
-    }
     //! Beyond the image it is 0.
     GPUDSP_HOST_DEVICE pixel at(int number, int col) const
     {

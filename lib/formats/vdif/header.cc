@@ -2,7 +2,6 @@
 #include "formats/vdif/header.h"
 
 #include "core/samples/leap_seconds.h"
-
 #include "core/samples/require.h"
 #include "formats/common/header_values.h"
 

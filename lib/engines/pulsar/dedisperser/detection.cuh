@@ -28,14 +28,21 @@ __device__ __forceinline__ float2 from_polar(float magnitude, float angle)
     return { magnitude * __cosf(angle), magnitude * __sinf(angle) };
 }
 
-//! Adds the totals of a whole warp to moments[0] and moments[1].
-__device__ __forceinline__ void add_warp_moments(float sum, float squares, double* moments)
+template <typename Value>
+__device__ __forceinline__ Value warp_sum(Value value)
 {
 #pragma unroll
     for (int distance = 16; distance > 0; distance /= 2) {
-        sum += __shfl_xor_sync(whole_warp, sum, distance);
-        squares += __shfl_xor_sync(whole_warp, squares, distance);
+        value += __shfl_xor_sync(whole_warp, value, distance);
     }
+    return value;
+}
+
+//! Adds the totals of a whole warp to moments[0] and moments[1].
+__device__ __forceinline__ void add_warp_moments(float sum, float squares, double* moments)
+{
+    sum = warp_sum(sum);
+    squares = warp_sum(squares);
     // Floats of like size add exactly in a double, so the order of arrival does not show.
     if (threadIdx.x % 32 == 0) {
         atomicAdd(moments, static_cast<double>(sum));

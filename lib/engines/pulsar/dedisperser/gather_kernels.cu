@@ -111,11 +111,7 @@ __global__ __launch_bounds__(threads) void gather_by_warp(gathering work, std::s
     }
     const std::size_t series = value % work.series;
     const auto row = static_cast<std::int64_t>(value / work.series);
-    double total = work.total(series, row, static_cast<int>(threadIdx.x % 32), 32);
-#pragma unroll
-    for (int distance = 16; distance > 0; distance /= 2) {
-        total += __shfl_xor_sync(whole_warp, total, distance);
-    }
+    const double total = warp_sum(work.total(series, row, static_cast<int>(threadIdx.x % 32), 32));
     if (threadIdx.x % 32 == 0) {
         work.store(series, row, total);
     }

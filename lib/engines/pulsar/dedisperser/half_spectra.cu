@@ -17,15 +17,6 @@ constexpr int run = half_fft::points / threads;
 //! most this many times the power of the quietest time, and of the median frequency.
 constexpr float greatest_range = 4;
 
-__device__ __forceinline__ float warp_sum(float value)
-{
-#pragma unroll
-    for (int distance = 16; distance > 0; distance /= 2) {
-        value += __shfl_xor_sync(whole_warp, value, distance);
-    }
-    return value;
-}
-
 __device__ __forceinline__ float power_of(float2 a) { return fmaf(a.x, a.x, a.y * a.y); }
 
 //! A block has one transform of one channel. Its bins are stored by their residue modulo 8.
