@@ -1,7 +1,6 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """Runs the installed `gpudsp` command."""
 
-import os
 import subprocess
 import time
 from contextlib import contextmanager
@@ -63,9 +62,4 @@ def build_fake_driver(folder):
 
 def peak_memory_of(*arguments):
     """The resident bytes of a command that must succeed."""
-    resources.skip_if_sanitized()
-    process = subprocess.Popen(["gpudsp", *map(str, arguments)])
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    assert process.returncode == 0
-    return usage.ru_maxrss * 1024
+    return resources.peak_memory(["gpudsp", *arguments])

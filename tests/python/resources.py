@@ -1,9 +1,12 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""What this process holds: memory on the host and the GPU, threads and descriptors."""
+"""What a process holds: memory on the host and the GPU, threads and descriptors."""
 
 import ctypes
 import gc
 import os
+import re
+import subprocess
+import time
 from pathlib import Path
 
 import pytest
@@ -15,6 +18,30 @@ SANITIZED = hasattr(_PROCESS, "__sanitizer_get_current_allocated_bytes")
 def skip_if_sanitized():
     if SANITIZED:
         pytest.skip("resident memory means nothing under a sanitizer, which keeps what is freed")
+
+
+def _resident_bytes(pid):
+    """Each page once: the kernel's own peak counts those of a ring twice if a call wraps there."""
+    try:
+        text = "".join(
+            Path(f"/proc/{pid}/{name}").read_text() for name in ("status", "smaps_rollup")
+        )
+    except ProcessLookupError:  # it has just ended
+        return 0
+    return 1024 * sum(map(int, re.findall(r"^(?:RssAnon|RssFile|Pss_Shmem):\s+(\d+)", text, re.M)))
+
+
+def peak_memory(command):
+    """The most resident bytes seen while a program runs, which must succeed."""
+    skip_if_sanitized()
+    peak = 0
+    with subprocess.Popen(list(map(str, command))) as process:
+        while process.poll() is None:
+            peak = max(peak, _resident_bytes(process.pid))
+            time.sleep(0.01)
+    assert process.returncode == 0
+    assert peak > 0
+    return peak
 
 
 class _HeapFigures(ctypes.Structure):

@@ -3,6 +3,7 @@
 
 import ctypes
 import gc
+import itertools
 import sys
 import threading
 import types
@@ -46,15 +47,15 @@ class Standard(Foreign):
 
 
 @pytest.mark.parametrize("library", ALL)
-@pytest.mark.parametrize("view", VIEWS)
-def test_any_layout_is_read(view, library):
-    if view == "reversed" and library.startswith("torch"):
-        pytest.skip("PyTorch has no negative strides")
+def test_any_layout_is_read(library):
+    views = dict(VIEWS)
+    if library.startswith("torch"):
+        del views["reversed"]  # PyTorch has no negative strides
     library = library_named(library)
-    for dtype in ("i1", "i2", "f4", "c8"):
+    for (name, view), dtype in itertools.product(views.items(), ("i1", "i2", "f4", "c8")):
         values = noise(24, 35, dtype=dtype)
-        result = arrays.unpack(VIEWS[view](library.put(values)), 2)
-        np.testing.assert_array_equal(library.get(result), 2.0 * VIEWS[view](values))
+        result = arrays.unpack(view(library.put(values)), 2)
+        np.testing.assert_array_equal(library.get(result), 2.0 * view(values), f"{name} {dtype}")
 
 
 @pytest.mark.parametrize("library", ALL)

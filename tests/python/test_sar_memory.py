@@ -6,7 +6,7 @@ from images import speckle
 from launcher import peak_memory_of
 
 MEBIBYTE = 1 << 20
-STRIP = (512, 512)  # small, because a child counts the memory of the process that started it
+STRIP = (512, 512)
 
 
 def peak_memory(folder, strips, command, *arguments):

@@ -1,7 +1,6 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """The recording source's memory does not grow with the length of its files."""
 
-import subprocess
 import sys
 
 import numpy as np
@@ -17,8 +16,7 @@ source = gpudsp.recording_source(sys.argv[1])
 graph = gr.top_block()
 graph.connect(source, blocks.null_sink(source.output_format().item_size))
 graph.run()
-status = dict(line.split(":") for line in open("/proc/self/status"))
-print(source.samples_done() * source.output_format().item_size, status["VmHWM"].split()[0])
+assert source.samples_done() * source.output_format().item_size == int(sys.argv[2])
 """
 
 
@@ -43,21 +41,18 @@ def headers(kind, size):
 
 def peak_memory(path, kind, size):
     """The samples are holes, which take no room on the disk."""
-    resources.skip_if_sanitized()
     with open(path, "wb") as file:
         for header, samples in headers(kind, size):
             file.write(header)
             file.seek(samples, 1)
         file.truncate()
-    printed = subprocess.check_output([sys.executable, "-c", READ_ALL, path], timeout=200)
+    peak = resources.peak_memory([sys.executable, "-c", READ_ALL, path, size])
     path.unlink()
-    done, kibibytes = map(int, printed.split()[-2:])
-    assert done == size
-    return kibibytes * 1024
+    return peak
 
 
 @pytest.mark.parametrize("kind", ["dada", "filterbank", "guppi", "vdif"])
 def test_memory_is_the_same_for_a_file_ten_times_as_long(tmp_path, kind):
-    # 300 MiB laps the ring, which maps both of its halves.
+    # 300 MiB laps the ring.
     short = peak_memory(tmp_path / "short", kind, 300 * MEBIBYTE)
     assert peak_memory(tmp_path / "long", kind, 3000 * MEBIBYTE) < short + 64 * MEBIBYTE
