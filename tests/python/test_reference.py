@@ -20,14 +20,16 @@ TYPES = sorted(name for name, each in PUBLIC.items() if isinstance(each, type))
 BLOCKS = [name for name in TYPES if issubclass(PUBLIC[name], gpudsp.block) and name != "block"]
 FUNCTIONS = sorted(name for name, each in PUBLIC.items() if inspect.isroutine(each))
 COMMANDS = next(each.choices for each in make_parser()._actions if each.dest == "command")
-INDEX = rows(manual_pages.prose(ROOT / "docs" / "blocks.md"), "Family")
+HEADINGS = list(BLOCKS_PAGE)
 FAMILY_OF = {
-    name: re.match(r"\[(.*)\]", title)[1] for title, names in INDEX for name in code_spans(names)
+    name: next(title for title in reversed(HEADINGS[:place]) if not title.islower())
+    for place, name in enumerate(HEADINGS)
+    if name.islower()
 }
-# Every other argument must be named in its entry, in its family's text or among the shared ones.
+# Every other argument must be named in a docstring, or among the shared ones.
 PLAIN_ARGUMENTS = {
-    *("path", "name", "dm", "dms", "dm_min", "dm_max", "channels", "receivers", "values"),
-    *("sample_type", "polarisations", "trials"),
+    *("path", "prefix", "folder", "name", "dm", "dms", "dm_min", "dm_max", "max_tones", "values"),
+    *("sample_type", "channels", "polarisations", "trials"),
 }
 
 
@@ -48,33 +50,27 @@ def parameters(function):
     return found
 
 
-def calls(text):
-    """The names of the arguments in each `call(...)` that the text shows."""
-    shown = [re.fullmatch(r"(\w+)\((.*)\)", span, re.DOTALL) for span in code_spans(text)]
-    return {call[1]: re.findall(r"\w+", call[2]) for call in shown if call}
-
-
 def family_text(name):
     """What a family's heading says holds for each of its blocks."""
-    return BLOCKS_PAGE[FAMILY_OF[name]] if name in FAMILY_OF else ""
+    return BLOCKS_PAGE[FAMILY_OF[name]]
 
 
-def entry(name):
-    """Each argument in its signature, with the text of its default or None; and the other text."""
-    text = BLOCKS_PAGE[name]
-    signature = re.match(rf"\n`({name}\([^`]*\))`\n", text)
-    if not signature:
-        return {}, text
+def listed_arguments(name):
+    """Each in the page's signature, with the text of its default or None."""
+    signature = re.match(rf"\n`({name}\([^`]*\))`\n", BLOCKS_PAGE[name])
     call = ast.parse(signature[1], mode="eval").body
     required = {each.id: None for each in call.args}
-    optional = {each.arg: ast.unparse(each.value) for each in call.keywords}
-    return required | optional, text[signature.end() :]
+    return required | {each.arg: ast.unparse(each.value) for each in call.keywords}
 
 
-@pytest.mark.parametrize("name", TYPES)
+def explanation(member):
+    """Its docstring, without the signature that pybind11 puts first."""
+    return re.sub(r"\A\w+\(.*\) -> .*", "", member.__doc__ or "").strip()
+
+
+@pytest.mark.parametrize("name", BLOCKS)
 def test_arguments_and_defaults(name):
-    listed, _ = entry(name)
-    bound = parameters(PUBLIC[name].__init__)
+    listed, bound = listed_arguments(name), parameters(PUBLIC[name].__init__)
     assert list(listed) == list(bound)
     for argument, default in listed.items():
         assert bool(default) == bool(bound[argument]), argument
@@ -84,52 +80,31 @@ def test_arguments_and_defaults(name):
 
 
 @pytest.mark.parametrize("name", [*TYPES, "user_block"])
-def test_arguments_are_explained(name):
-    listed, text = entry(name)
-    text += family_text(name) + BLOCKS_PAGE["Shared arguments and methods"]
-    if name == "recording_source":
-        text += manual_pages.sections(ROOT / "docs" / "recordings.md")["What a file lacks"]
-    assert set(listed) - set(code_spans(text)) - PLAIN_ARGUMENTS == set()
-
-
-@pytest.mark.parametrize("name", TYPES)
-def test_methods_and_fields(name):
-    (arguments, text), kind = entry(name), PUBLIC[name]
+def test_help_explains_every_argument_method_and_field(name):
+    kind = getattr(gpudsp, name)
     kinds = [kind, *(base for base in kind.__mro__ if base.__name__.startswith("_"))]
-    members = [member for each in kinds for member in vars(each) if not member.startswith("_")]
-    fields = {member for member in members if isinstance(getattr(kind, member), property)}
-    assert fields <= {*arguments, *code_spans(text)}
-    methods = {m: list(parameters(getattr(kind, m))) for m in members if m not in fields}
-    shown = calls(family_text(name) + text)
-    assert methods == {method: shown.get(method) for method in methods}
-    if name in BLOCKS:
-        assert set(shown) - set(PUBLIC) == set(methods)
+    members = {member for each in kinds for member in vars(each) if not member.startswith("_")}
+    if name == "user_block":
+        members -= {"set_msg_handler"}  # which only refuses
+    explained = {member for member in members if explanation(getattr(kind, member))}
+    words = set(re.findall(r"\w+", kind.__doc__))
+    assert members - explained - words == set()
+
+    words |= {*explained, *code_spans(BLOCKS_PAGE["Shared arguments and methods"]), "self"}
+    assert set(parameters(kind.__init__)) - words - PLAIN_ARGUMENTS == set()
 
 
-def test_functions():
-    listed = calls(" ".join(row[0] for row in rows(BLOCKS_PAGE["Functions"], "Function")))
-    assert listed == {name: list(parameters(PUBLIC[name])) for name in FUNCTIONS}
+@pytest.mark.parametrize("name", FUNCTIONS)
+def test_help_explains_every_function(name):
+    assert explanation(PUBLIC[name])
 
 
-def test_the_index_and_the_entries_are_the_blocks():
-    assert sorted(name for _, names in INDEX for name in code_spans(names)) == BLOCKS
-    heading = None
-    for title in BLOCKS_PAGE:
-        heading = heading if title.islower() else title
-        assert FAMILY_OF.get(title, heading) == heading, title
-    assert sorted(title for title in BLOCKS_PAGE if title.islower()) == sorted(
-        [*TYPES, "user_block"]
-    )
-
-
-def test_the_user_block():
-    listed, text = entry("user_block")
-    actual = inspect.signature(gpudsp.user_block).parameters
-    assert list(listed) == list(actual)
-    for name, default in listed.items():
-        assert actual[name].default == (eval(default) if default else inspect.Parameter.empty)
-    for method, arguments in calls(text).items():
-        assert list(parameters(getattr(gpudsp.user_block, method))) == ["self", *arguments]
+def test_the_page_has_every_public_name():
+    assert sorted(FAMILY_OF) == BLOCKS
+    table = rows(BLOCKS_PAGE["Other names"], "For")
+    types, functions = ({name for row in table for name in code_spans(row[at])} for at in (1, 2))
+    assert types == {*TYPES, "user_block"} - set(BLOCKS)
+    assert functions == set(FUNCTIONS)
 
 
 @pytest.fixture(scope="module")

@@ -41,6 +41,10 @@ class user_block(gr.gateway.gateway_block):  # type: ignore[misc]
     decimation: input items for each output item.
     batch: if not 0, the input items in each call but a segment's last, which may have fewer.
     device: auto, cpu, cuda or cuda:N.
+
+    A shape is [channel], [channel, polarisation] or [DM, product, channel], and must agree with
+    the tags. out_sig may be None. Inputs are read in step, and the first one's tags pass. Items
+    that are too few for a last `decimation` before an end or a gap are left out, with a warning.
     """
 
     def __init__(

@@ -22,9 +22,12 @@ void bind_transforms(py::module& module)
 dms: in pc/cm^3. channels: for each subband, a power of two up to 4096.
 decimation: detected samples averaged into one. product: I, IQUV, coherence or voltages.
 fft_size, overlap: in input samples; 0 and -1 choose them from the smearing.
+taper: rounds the channels' edges. rm: Faraday rotation to remove, in rad/m^2.
 sample_rate, center_freq: in Hz; 0 takes them from the tags. center_freq is that at the
     samples' 0 Hz, which for real ones is an edge. sideband: auto, upper or lower.
-normalise_ffts: if not 0, puts out (I - mean) / sigma, measured over so many FFTs at a time.
+    Subbands that the tags do not list are taken to touch, and to rise.
+normalise_ffts: if not 0, puts out (I - mean) / sigma, both measured before decimation over so
+    many FFTs at a time, as cdmt does.
 memory_limit: bytes on the device; 0 follows the job. device: auto, cpu, cuda or cuda:N.
 precision: single, half, or auto, which is half before a search or a requantiser to 8 bits.)")
         .def(py::init(&dedisperser::make),
@@ -55,9 +58,13 @@ precision: single, half, or auto, which is half before a search or a requantiser
              arg("first"),
              arg("count") = -1,
              "After prepare(): puts out only these spectra of a recording, as a run over all of it "
-             "would. Returns the start and length, in samples, of the input to give.")
+             "would. A count of -1 is all the rest. Returns the start and length, in samples, of "
+             "the input to give.")
         .def("set_center_freq", &dedisperser::set_center_freq, arg("center_freq"), retune_help)
-        .def("set_dms", &dedisperser::set_dms, arg("dms"), "As many as before, from the next item.")
+        .def("set_dms",
+             &dedisperser::set_dms,
+             arg("dms"),
+             "As many as before, from the next item. It cuts the stream as a retune does.")
         .def("fft_size", &dedisperser::fft_size, "The size in use, or 0 before there is a plan.")
         .def("overlap", &dedisperser::overlap, "The overlap in use, or -1 before there is a plan.");
 
@@ -70,16 +77,18 @@ precision: single, half, or auto, which is half before a search or a requantiser
                arg("decimation") = 1,
                arg("fft_size") = 0,
                arg("overlap") = -1,
-               "The (fft_size, overlap) that a dedisperser would use. It needs no GPU.");
+               "The (fft_size, overlap) that a dedisperser would use. It needs no GPU. Runs on "
+               "parts of a list of DMs can share those of the whole list.");
 
     bound<requantiser>(
         module,
         "requantiser",
         R"(Scales float spectra to 8 bits, floor(32 (z - mean) / sigma + 96), or 1, 2, 4, 16 or 32.
 
-scaling: running, frozen or none. interval: the longest burst, in spectra, that is not taken for a
-    change of gain; 0 chooses.
-memory_limit: bytes on a GPU for the spectra being measured; 0 chooses. device: auto, cpu, cuda or cuda:N.)")
+bits: 32 leaves the floats as they are. scaling: running, frozen, or none for input that is scores.
+interval: the longest burst, in spectra, that is not taken for a change of gain; 0 chooses.
+memory_limit: bytes on a GPU for spectra that are held back; 0 is half of what is free.
+device: auto, cpu, cuda or cuda:N.)")
         .def(py::init(&requantiser::make),
              arg("format"),
              arg("bits") = 8,
@@ -88,7 +97,10 @@ memory_limit: bytes on a GPU for the spectra being measured; 0 chooses. device: 
              arg("memory_limit") = 0,
              arg("device") = "auto");
 
-    bound<unpacker>(module, "unpacker", "Turns samples of any encoding into floats, times a gain.")
+    bound<unpacker>(
+        module,
+        "unpacker",
+        "Turns samples of any encoding into floats, times a gain. Integers keep their units.")
         .def(py::init(&unpacker::make), arg("format"), arg("gain") = 1.0F, arg("device") = "auto")
         .def("set_gain", &unpacker::set_gain, arg("gain"), "From the next item.");
 }
@@ -119,8 +131,11 @@ expected_format: if given, an observation in another format is refused.)");
         R"(Simulates the voltages of a pulsar in noise, as cs8 or cf32 [subband][polarisation].
 
 sample_rate: of each subband, in Hz. center_freq: of the whole band, in Hz. dm: in pc/cm^3.
-period, width: in seconds. amplitude: the burst's voltage over the noise's.
-length: in samples; -1 never ends.)");
+period, width: in seconds, rounded to samples. amplitude: the burst's voltage over the noise's.
+length: in samples; -1 never ends.
+
+It starts at MJD 60000. Subbands touch and rise, and the noise has an rms of 16 in each real number.
+At the top edge of the band, the first pulse is half a period in.)");
     pulsar.def(py::init(&pulsar_source::make),
                arg("format"),
                arg("sample_rate") = 195312.5,
@@ -153,7 +168,8 @@ void bind_sinks(py::module& module)
         "filterbank_sink",
         R"(Writes one SIGPROC filterbank for each DM, as PREFIX_cDM012.44_P000.fil.
 
-part: the number after _P; -1 takes it from the tags. write_refdm: puts the DM in the header.
+part: the number after _P; -1 takes it from the tags. write_refdm: puts the DM in the header,
+    where PRESTO before 2022 refuses it.
 side_files: saves the DM, scales and gaps in NAME.json. file_format: "sigproc" or "psrfits".)")
         .def(py::init([](const stream_format& format,
                          const path& prefix,
@@ -182,7 +198,8 @@ side_files: saves the DM, scales and gaps in NAME.json. file_format: "sigproc" o
                 self.set_paths({ paths.begin(), paths.end() });
             },
             arg("paths"),
-            "Names the files, one for each trial, in place of the prefix and the DMs.")
+            "Before the run, names the files, one for each trial, in place of the prefix and the "
+            "DMs.")
         .def("set_settings",
              &filterbank_sink::set_settings,
              arg("json"),
@@ -198,10 +215,10 @@ side_files: saves the DM, scales and gaps in NAME.json. file_format: "sigproc" o
         .def("paths", &filterbank_sink::paths, unlocked(), "The files' final names.")
         .def("spectra", &filterbank_sink::spectra, "Spectra in the longest file so far.");
 
-    bound_sink<lofar_sink>(
-        module,
-        "lofar_sink",
-        "Writes cs8 or cf32 voltages into a folder, as a LOFAR observation's eight files.")
+    bound_sink<lofar_sink>(module,
+                           "lofar_sink",
+                           "Writes cs8 or cf32 voltages into a folder, as a LOFAR observation's "
+                           "eight files, such as L000001_SAP000_B000_S0_P000_bf.h5.")
         .def(py::init([](const stream_format& format, const path& folder, bool overwrite) {
                  return lofar_sink::make(format, folder, overwrite);
              }),
@@ -230,7 +247,9 @@ void bind_blocks(py::module& module)
     derived<source>(module, "_source", "What all sources have in common.")
         .def("output_format", &source::output_format, format_help)
         .def("description", &source::description, "What the stream's first tags say.")
-        .def("samples", &source::samples, "Instants in the whole stream, or -1 if that is unknown.")
+        .def("samples",
+             &source::samples,
+             "Instants in the whole stream, or -1 if that is unknown or endless.")
         .def("samples_done", &source::samples_done, "Instants put out so far.");
     derived<stream_transform>(module, "_transform")
         .def("output_format", &stream_transform::output_format, arg("port") = 0, format_help);

@@ -58,7 +58,7 @@ void bind_channel(py::module& module)
     py::class_<filter_taps>(
         module,
         "filter_taps",
-        "A filter's taps, real or complex. Make one, and give it to many channels.")
+        "Up to 2^20 + 1 taps, real or complex. Make one, and give it to many channels.")
         .def(py::init(&taps_of), arg("values"))
         .def(
             "values",
@@ -69,9 +69,13 @@ void bind_channel(py::module& module)
     py::class_<channel>(
         module, "channel", R"(One receiver of a channelizer. Frequencies and rates are in Hz.
 
-frequency: the absolute middle of the passband. rate: output samples a second.
-bandwidth: the whole flat passband; 0 is 0.9 of what the output holds without aliases.
-transition: from the passband's edge to the stop band; 0 chooses. attenuation: in dB.
+frequency: the absolute middle of the passband, within half the input's rate of its 0 Hz.
+rate: output samples a second, up to 16 times the input's. It must be set.
+bandwidth: the whole flat passband; 0 is 0.9 of what the output holds without aliases. A real output
+    holds twice the distance from `offset` to the nearer of 0 and half its rate.
+transition: from each edge to the stop band. 0 is the widest that keeps aliases out of the passband,
+    but from 1/20 to 1/4 of the bandwidth.
+attenuation: of the stop band, 20 to 140 dB. The passband's ripple is about as small.
 taps: a low-pass filter at the input's rate, used as it is, in place of those three.
 analytic: doubles a real input, so that a cosine of amplitude A gives A.
 real: puts out the real part alone. muted: puts out zeros.
@@ -149,7 +153,7 @@ void def_setters(bound<channelizer>& block)
              arg("frequency"),
              at,
              unlocked(),
-             "Retunes a channel, or all if index is -1: at once, or from input item `at` on.")
+             "Retunes a channel.")
         .def("set_filter",
              &channelizer::set_filter,
              arg("index"),
@@ -158,7 +162,8 @@ void def_setters(bound<channelizer>& block)
              attenuation,
              at,
              unlocked(),
-             "Designs a new filter, with the delay of the channel's first.")
+             "Designs a new filter, with the delay of the channel's first. It must fit in twice "
+             "that.")
         .def(
             "set_taps",
             [](channelizer& self, int index, const py::object& taps, std::int64_t item) {
@@ -169,7 +174,8 @@ void def_setters(bound<channelizer>& block)
             arg("index"),
             arg("taps"),
             at,
-            "Gives a channel new taps: at most overlap() + 1.")
+            "Gives a channel new taps: at most overlap() + 1, as they are. Pad them to keep the "
+            "delay, and so the phase.")
         .def("set_muted",
              &channelizer::set_muted,
              arg("index"),
@@ -216,14 +222,18 @@ void bind_channelizer(py::module& module)
         R"(Many freely tuned receivers from one wide stream, with one forward FFT.
 
 format: real or complex, in any encoding. channels: 1 to 4096 of gpudsp.channel.
-sample_rate: in Hz; 0 takes it from the tags. center_freq: None follows the tags.
-vector_output: one port of vectors, in place of a port for each channel.
+sample_rate: in Hz; 0 takes it from the tags. center_freq: None follows the tags, and then a channel
+    outside the band is found only when the input is described.
+vector_output: one port of vectors, for channels that agree in rate, delay and being real.
 latency: the longest wait of a real-time sample, beside the filter's delay; 0 sets no bound.
-fft_size: 0 chooses it. max_taps: leaves room for later filters of so many taps.
+fft_size: 0 is at least four times the longest filter, unless `latency` forbids.
+max_taps: leaves room for later filters of so many taps. Designed ones are centred in it, so it adds
+    delay.
 device: auto, cpu, cuda or cuda:N.
 
 The message port `control` takes a dictionary with any of the keys chan, freq, bandwidth,
-transition, attenuation, taps, mute, center_freq and at.)");
+transition, attenuation, taps, mute, center_freq and at. In the setters, an `index` of -1 is every
+channel, and `at` is the input item from which the change applies, by default now.)");
     block
         .def(py::init(&channelizer::make),
              arg("format"),

@@ -27,7 +27,7 @@ void bind_format(py::module& module)
              "sample_type is c (complex) or r (real), then s8, u8, s16, u16, f32, f64, u1, u2 or "
              "u4.")
         .def_property_readonly("sample_type", &stream_format::sample_type, "Such as 'cs8'.")
-        .def_readonly("is_complex", &stream_format::is_complex)
+        .def_readonly("is_complex", &stream_format::is_complex, "Or else real.")
         .def_readonly("channels", &stream_format::channels, "Frequency channels or subbands.")
         .def_readonly("polarisations", &stream_format::polarisations, "Or products of them.")
         .def_readonly("trials", &stream_format::trials, "Trial DMs.")
@@ -62,7 +62,7 @@ void bind_timestamp(py::module& module)
              arg("samples"),
              arg("sample_rate"),
              "The time so many samples later.")
-        .def("seconds_since", &timestamp::seconds_since, arg("earlier"))
+        .def("seconds_since", &timestamp::seconds_since, arg("earlier"), "The time between two.")
         .def("__repr__", [](const timestamp& time) {
             return py::str("timestamp({}, {!r})").format(time.seconds, time.fraction);
         });
@@ -91,10 +91,15 @@ void bind_description(py::module& module)
         "What a stream's samples mean. What is not known is zero, empty or None.");
     bound.def(py::init<>())
         .def_readwrite("sample_rate", &self::sample_rate, "Instants a second.")
-        .def_readwrite("frequencies", &self::frequencies, "Each channel's centre, in Hz.")
+        .def_readwrite(
+            "frequencies",
+            &self::frequencies,
+            "In Hz. That of voltages is at their 0 Hz, and that of any other channel its centre.")
         .def_readwrite("channel_width", &self::channel_width, "In Hz.")
-        .def_readwrite("lower_sideband", &self::lower_sideband)
-        .def_readwrite("start_time", &self::start_time)
+        .def_readwrite("lower_sideband",
+                       &self::lower_sideband,
+                       "Sky frequency falls as baseband frequency rises.")
+        .def_readwrite("start_time", &self::start_time, "A timestamp.")
         .def_readwrite("right_ascension", &self::right_ascension, "J2000, in degrees.")
         .def_readwrite("declination", &self::declination, "J2000, in degrees.")
         .def_readwrite("origin", &self::origin, "The file that the samples came from.")
@@ -122,7 +127,9 @@ void bind_description(py::module& module)
             [](self& one, bool is_so) { one.sigproc.barycentric = is_so ? 1 : 0; },
             "Times are those at the solar system's barycentre.")
         .def("__copy__", [](const self& one) { return one; })
-        .def("center_frequency", &self::center_frequency, "The middle of the band, in Hz.");
+        .def("center_frequency",
+             &self::center_frequency,
+             "Half way between the lowest and the highest channel, in Hz.");
     def_text(bound, "source_name", &self::source_name, "What was observed.");
     def_text(bound, "telescope", &self::telescope, "Such as 'LOFAR'.");
     def_text(bound, "product", &self::product, "'voltages', 'I', 'IQUV' or 'coherence'.");
@@ -139,15 +146,18 @@ void bind_descriptions(py::module& module)
     py::class_<recording>(module, "recording", "What a file holds.")
         .def_readonly("kind",
                       &recording::kind,
-                      "'dada', 'guppi', 'vdif', 'lofar', 'filterbank', 'wav', 'sigmf', 'raw', "
-                      "'envi' or 'hdf5'.")
-        .def_readonly("format", &recording::format)
-        .def_readonly("description", &recording::description)
+                      "'dada', 'guppi', 'vdif', 'lofar', 'filterbank', 'psrfits', 'wav', 'sigmf', "
+                      "'sdriq', 'gnuradio', 'raw', 'envi', 'hdf5', 'geotiff', 'nitf', 'vrt', "
+                      "'isce', 'roi_pac' or 'gamma'.")
+        .def_readonly("format", &recording::format, "As its source block gives it.")
+        .def_readonly("description", &recording::description, "As its source block gives it.")
         .def_readonly("samples", &recording::samples, "Instants in the whole recording.")
         .def_readonly("bits", &recording::bits, "In one stored value.")
         .def_readonly("data_offset", &recording::data_offset, "Bytes before the first sample.")
         .def_readonly("rate_changes", &recording::rate_changes, "Instants, and the rate from each.")
-        .def_readonly("warnings", &recording::warnings, "Faults, such as a cut data file.")
+        .def_readonly("warnings",
+                      &recording::warnings,
+                      "Faults, such as a cut data file, and what was taken from its name.")
         .def_readonly("dataset", &recording::dataset, "The HDF5 image that is described.")
         .def_readonly("datasets", &recording::datasets, "All of an HDF5 file's images.");
 
@@ -158,8 +168,8 @@ void bind_descriptions(py::module& module)
         },
         arg("path"),
         arg("dataset") = "",
-        "Reads the headers of a DADA, GUPPI, VDIF, LOFAR .h5, SIGPROC filterbank, WAV or SigMF "
-        "file, or of an ENVI or HDF5 image. Of several images, it describes `dataset` or else the "
+        "Reads the headers of a recording or an image. Of several images, it describes `dataset` "
+        "or else the "
         "first.");
     module.def("description_tags",
                &description_tags,

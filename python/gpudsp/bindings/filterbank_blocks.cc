@@ -48,7 +48,8 @@ void bind_search(py::module& module)
         "cleaner",
         R"(Scales spectra to noise of mean 0 and variance 1, and removes interference.
 
-max_width: of the pulses that must survive, in seconds. mask: channels to blank, from 0.)")
+max_width: of the pulses that must survive, in seconds.
+mask: channels to blank, from 0 in the stream's order.)")
         .def(py::init(&cleaner::make),
              arg("format"),
              arg("max_width") = 0.25,
@@ -60,8 +61,9 @@ max_width: of the pulses that must survive, in seconds. mask: channels to blank,
                              "dm_transform",
                              R"(Dedisperses spectra into a time series at each of thousands of DMs.
 
-dms: rising, as from trial_dms(). decimation: a power of two, or 0 to have it planned.
-max_loss: the share of its S/N that a narrow pulse may lose.)")
+dms: rising, as from trial_dms(). decimation: a power of two up to 512; 0 is the most that
+    max_loss allows at every DM.
+max_loss: the share of its S/N that a narrow pulse may lose, from 0.005 to 0.5.)")
         .def(py::init(&dm_transform::make),
              arg("format"),
              arg("dms"),
@@ -74,7 +76,7 @@ max_loss: the share of its S/N that a narrow pulse may lose.)")
         "pulse_finder",
         R"(Finds single pulses in dedispersed series, and gives one candidate for each.
 
-threshold: in S/N. max_width: in seconds.)")
+threshold: the least S/N, 3 or more. max_width: of the widest pulse, in seconds.)")
         .def(py::init(&pulse_finder::make),
              arg("format"),
              arg("threshold") = 7.0,
@@ -86,8 +88,10 @@ threshold: in S/N. max_width: in seconds.)")
         "pulse_search",
         R"(Searches spectra for dispersed pulses, and gives one candidate for each.
 
-threshold: in S/N. max_width: in seconds. max_loss: the share of its S/N that a narrow pulse may lose.
-dm_step: 0 plans it. clean: removes interference. mask: channels to blank, from 0.
+threshold: the least S/N, 3 or more. max_width: of the widest pulse, in seconds.
+max_loss: the share of its S/N that a narrow pulse may lose, from 0.005 to 0.5. dm_step: 0 plans it.
+clean: removes interference, and not only the baseline, the mask and lost samples.
+mask: channels to blank, from 0 in the stream's order.
 cutouts: candidates among so many strongest so far get pictures; -1 is all.
 memory_limit: a search that takes more bytes is refused; 0 is what is free.)")
         .def(py::init(&pulse_search::make),
@@ -140,10 +144,16 @@ sum_channels: adds the channels up. device: auto, cpu, cuda or cuda:N.)")
              arg("dms") = std::vector<double>(),
              arg("sum_channels") = false,
              arg("device") = "auto")
-        .def("set_dms", &aligner::set_dms, arg("dms"), "As many as before, from the next item.");
+        .def("set_dms",
+             &aligner::set_dms,
+             arg("dms"),
+             "As many as before, from the next item. It cuts the stream as a retune does.");
 
     bind_stage<channel_averager>(
-        module, "channel_averager", "Averages each run of `factor` neighbouring channels into one.")
+        module, "channel_averager", R"(Averages each run of `factor` neighbouring channels into one.
+
+The factor must divide their number, and a run may not span a gap in the band. Align first, or the
+delays within a run smear a pulse.)")
         .def(py::init(&channel_averager::make),
              arg("format"),
              arg("factor"),
@@ -154,8 +164,9 @@ sum_channels: adds the channels up. device: auto, cpu, cuda or cuda:N.)")
         "kurtosis",
         R"(Replaces interference in a dedisperser's spectra, found by spectral kurtosis.
 
-window: spectra judged together. sigma: the limits, as deviations of a normal variable.
-powers_averaged: in each value; 0 takes it from the tags. device: auto, cpu, cuda or cuda:N.)")
+window: spectra judged together, 64 to 2^20. sigma: the limits, as 1 to 8 normal deviations.
+powers_averaged: the independent ones in each value; 0 takes it from the tags.
+device: auto, cpu, cuda or cuda:N.)")
         .def(py::init(&kurtosis::make),
              arg("format"),
              arg("window") = 512,

@@ -52,10 +52,10 @@ void bind_filterbanks(py::module& module)
     module.def("_float_spectra", float_spectra);
 
     py::class_<joined_filterbank>(module, "joined_filterbank", "What join_filterbanks() wrote.")
-        .def_readonly("spectra", &joined_filterbank::spectra)
-        .def_readonly("channels", &joined_filterbank::channels)
+        .def_readonly("spectra", &joined_filterbank::spectra, "Its length.")
+        .def_readonly("channels", &joined_filterbank::channels, "Those that are filled too.")
         .def_readonly("filled_channels", &joined_filterbank::filled_channels, "That no part holds.")
-        .def_readonly("warnings", &joined_filterbank::warnings);
+        .def_readonly("warnings", &joined_filterbank::warnings, "Faults of the parts.");
     module.def(
         "join_filterbanks",
         [](const std::vector<path>& parts,

@@ -12,7 +12,9 @@ void bind_predictor(py::module& module)
     py::class_<polyco>(
         module,
         "polyco",
-        "One of TEMPO's polynomials, with its span in seconds and its frequency in Hz.")
+        R"(One of TEMPO's polynomials, with its span in seconds and its frequency in Hz.
+
+At t seconds from `middle`, the turns are phase + spin t + the sum of coefficients[k] (t / 60)^k.)")
         .def(py::init<timestamp, double, double, double, double, std::vector<double>>(),
              arg("middle"),
              arg("span"),
@@ -60,7 +62,9 @@ void bind_folding(py::module& module)
     bound<folder>(
         module, "folder", R"(Folds spectra at a pulsar's phase, into sub-integrations of profiles.
 
-subint: in seconds, or 0 for single pulses. cut: the phase at which those part.)")
+It takes up to 4 products. Of several DMs, the nearest to the predictor's is folded.
+bins: 2 to 2^20. subint: seconds, at least a period, or 0 for single pulses.
+cut: the phase at which those part.)")
         .def(py::init(&folder::make),
              arg("format"),
              arg("predictor"),
@@ -85,7 +89,8 @@ subint: in seconds, or 0 for single pulses. cut: the phase at which those part.)
         .def("profile",
              &archive_sink::profile,
              unlocked(),
-             "The dedispersed total intensity so far, in deviations of its noise.")
+             "The dedispersed total intensity so far, in deviations of its noise. The port "
+             "`profile` sends it as a PDU.")
         .def("phase_frequency",
              &archive_sink::phase_frequency,
              unlocked(),

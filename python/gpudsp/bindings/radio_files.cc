@@ -25,9 +25,9 @@ void bind_source(py::module& module)
 
 path: a file, a FIFO, '-' for standard input, or either file or the stem of a SigMF pair.
 sample_type: of raw samples, such as cu8, cs16 or ri16_le; else the file's name gives it.
-sample_rate, center_freq: in Hz, in place of the recording's.
-start, length: in samples; -1 reads to the end. repeat: plays them for ever.
-channel: the one channel to read; without it, a stereo WAV is I and Q.
+sample_rate, center_freq: in Hz, in place of the recording's, with a warning if that hides a retune.
+start, length: in samples; -1 reads to the end. repeat: plays them for ever, and time runs on.
+channel: the one to read, from 0. Without it an item holds all, and a stereo WAV is I and Q.
 expected_format: if given, a recording in another format is refused.
 
 For a pipe whose type is not given, this waits until its WAV header has arrived.)")
@@ -74,7 +74,8 @@ void bind_sink(py::module& module)
 
 path: the stem, or the name of either file.
 sample_rate, center_freq: in Hz, in place of what the tags say.
-split_channels: writes a recording for each channel, as STEM_000 and so on.)")
+split_channels: writes a recording for each channel, as STEM_000 and so on, which starts far
+    sooner than thousands of sinks.)")
         .def(py::init([](const stream_format& format,
                          const path& file,
                          double sample_rate,

@@ -89,7 +89,7 @@ format: real or complex, in any encoding. receivers: up to 4096 of gpudsp.receiv
 sample_rate: in Hz; 0 takes it from the tags. center_freq: None follows the tags.
 listening: None is the first. spare: columns of output 1 for later receivers.
 stereo: output 0 has left and right. device: auto, cpu, cuda or cuda:N.
-lookahead: seconds by which output 1 waits, so that a transmission keeps its first syllable.
+lookahead: seconds by which output 1 waits, up to 2, so that a transmission keeps its start.
 latency: the longest wait of a real-time sample, beside the filters' 18 ms; 0 sets no bound.)")
         .def(py::init(&bank::make),
              arg("format"),
@@ -151,8 +151,9 @@ void bind_receiver_sink(py::module& module)
 
 format: the bank's output_format(1). folder: is made if it does not exist.
 split: none for a file of each receiver, transmissions for one of each opening of its squelch and a
-log.csv, or time for one of each `period` seconds, named as WSJT-X does.
-start_time: ISO 8601 or an MJD, in place of the tags'. keeps_activity: for activity().)")
+log.csv, or time for one of each `period` seconds, which divides an hour, named as WSJT-X does.
+start_time: ISO 8601 or an MJD, in place of the tags'. keeps_activity: for activity().
+overwrite: replaces the log too.)")
         .def(py::init([](const stream_format& format,
                          const path& folder,
                          const std::string& split,

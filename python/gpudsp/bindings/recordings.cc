@@ -25,9 +25,10 @@ std::vector<std::string> names_of(const one_or_more& paths)
 void bind_recordings(py::module& module)
 {
     using self = recording_source;
-    bound_source<self>(module,
-                       "recording_source",
-                       R"(Reads DADA, GUPPI, VDIF, filterbank, LOFAR, SigMF, WAV or raw samples.
+    bound_source<self>(
+        module,
+        "recording_source",
+        R"(Reads DADA, GUPPI, VDIF, filterbank, PSRFITS, LOFAR, or a radio's recording.
 
 paths: one file, or a list of those of one sequence in time.
 start, length: in samples, which are instants; -1 reads to the end.

@@ -41,9 +41,11 @@ void bind_fft(py::module& module)
                      R"(FFTs of a stream of tiles or images, each of rows x cols pixels.
 
 axes: range (along each row), azimuth (along each column) or both.
+forward: False takes spectra back to tiles. The shape is always the image's.
 sample_type: of the image, not its spectrum: cf32, cf64, rf32 or rf64. A real image has bins 0 to
 n / 2 along range (along azimuth, if that is the only axis), as in numpy.fft.rfft2.
-range_window, azimuth_window: multiply the input: a value for each column or row, or a name.
+range_window, azimuth_window: multiply the input: a value for each column or row, or a name as for
+    spectrum.
 shift: the spectrum has DC in the middle. normalise: none, size (1 / n) or unitary (1 / sqrt n).
 vectors: an item is a row, as for fft_vcc, and not a pixel. device: auto, cpu, cuda or cuda:N.)")
         .def(py::init(&fft::make),
@@ -68,9 +70,10 @@ void bind_ramps(py::module& module)
         "deramp",
         R"(Takes the phase ramp out of each rows x cols tile of a stream of complex floats.
 
-method: quadratic (estimates each tile's slopes and azimuth chirp), linear (its slopes alone),
-supplied, magnitude or none. chirp: for `supplied`; what the azimuth slope grows by in a row.
-axes: azimuth, range or both. slopes: (azimuth, range) for `supplied`, in radians a pixel.
+method: quadratic (estimates each tile's slopes and azimuth chirp), linear (its slopes alone, which
+    is faster), supplied, magnitude (puts that out as a complex number) or none (puts out the input).
+slopes: (azimuth, range) for `supplied`, in radians a pixel, which may pass pi.
+chirp: for `supplied`; what the azimuth slope grows by in a row. axes: azimuth, range or both.
 tags: puts gpudsp_slopes on each tile's first pixel, for reramp. Small tiles are much faster
 without. The message port `slopes` gives the same. device: auto, cpu, cuda or cuda:N.)")
         .def(py::init(&deramp::make),
@@ -98,10 +101,12 @@ void bind_upsample(py::module& module)
                           "upsample",
                           R"(Interpolates each rows x cols tile, as scipy.signal.resample does.
 
-sample_type: cf32 or cf64.
-shift: (azimuth, range); moves the picture toward later rows and columns, in input pixels.
+row_factor, col_factor: whole numbers. sample_type: cf32 or cf64.
+shift: (azimuth, range); moves the picture toward later rows and columns, in input pixels. To undo
+    an offset, give its negative.
 multiplier: of the input's spectrum, with DC first: of shape (cols,) for range, or (rows, cols).
-nyquist: split (as SciPy) or negative (as ISCE). device: auto, cpu, cuda or cuda:N.)")
+nyquist: that bin is split between both sides (as SciPy) or negative (as ISCE).
+device: auto, cpu, cuda or cuda:N.)")
         .def(py::init([](std::int64_t rows,
                          std::int64_t cols,
                          int row_factor,
@@ -141,7 +146,8 @@ void bind_pairs(py::module& module)
 
 The inputs are the two images, each of rows x cols complex floats. An output item is seven floats:
 row, col, azimuth_offset, range_offset, peak, snr, valid.
-window, search, step: in pixels; one number, or (azimuth, range). It finds up to search - 0.5.
+window (8 to 1024), search (1 to 1024), step: in pixels; one number, or (azimuth, range). It finds
+    up to search - 0.5 each way.
 deramp: False for images with their spectra centred on 0.
 min_peak: the least correlation that is valid; by default 5.5 / sqrt(pixels in a window).)")
         .def(py::init(&offset_tracker::make),
@@ -160,7 +166,7 @@ min_peak: the least correlation that is valid; by default 5.5 / sqrt(pixels in a
 
 The inputs are the co-registered reference and secondary, each of rows x cols complex floats.
 Output 0 is the mean of reference x conj(secondary) in each cell; output 1, the coherence, is
-optional. looks: one number, or (azimuth, range). oversample: the factor in range.)")
+optional. looks: one number, or (azimuth, range). oversample: the factor in range, 1 to 16.)")
         .def(py::init(&interferogram::make),
              arg("rows"),
              arg("cols"),
@@ -180,8 +186,8 @@ void bind_corrections(py::module& module)
 offsets: position in the secondary less that in the reference: (azimuth, range), or an array
 [rows, cols, 2] of nodes that are evenly spaced from the output's first pixel to its last.
 output_rows, output_cols: 0 is the input's. burst_rows: of a TOPS swath; 0 if blank rows part its bursts.
-doppler: the centroid in the middle of a burst, in radians a pixel. chirp: what that grows by in a row.
-Both are estimated unless they are given.)")
+doppler: the centroid in the middle of a burst, in radians a pixel, which may pass pi.
+chirp: what that grows by in a row. Both are estimated unless they are given.)")
         .def(py::init(&resampler::make),
              arg("rows"),
              arg("cols"),

@@ -26,13 +26,28 @@ void bind_tuning(py::module& module)
              arg("tolerance") = 0.0,
              arg("filter_size") = -1,
              arg("filter_loops") = 0)
-        .def_readwrite("buckets", &self::buckets, "In each loop: a power of two, from 4 k up.")
-        .def_readwrite("location_loops", &self::location_loops, "Loops that vote for bins.")
-        .def_readwrite("estimation_loops", &self::estimation_loops, "Loops in the median.")
-        .def_readwrite("votes", &self::votes, "That a bin needs.")
-        .def_readwrite("tolerance", &self::tolerance, "The window's leakage.")
-        .def_readwrite("filter_size", &self::filter_size, "The pre-filter's residues, or 0.")
-        .def_readwrite("filter_loops", &self::filter_loops, "The pre-filter's loops.")
+        .def_readwrite("buckets",
+                       &self::buckets,
+                       "In each loop: a power of two, from 4 k up. More are slower and more "
+                       "sensitive. Chosen from the largest of 16 k, sqrt(size) / 2 and 256.")
+        .def_readwrite("location_loops",
+                       &self::location_loops,
+                       "Loops that vote for bins, up to 32. Chosen as 7, or more until few bins "
+                       "would win by chance.")
+        .def_readwrite("estimation_loops",
+                       &self::estimation_loops,
+                       "Loops in the median, up to 32. Chosen as those that vote, and at least 7.")
+        .def_readwrite("votes", &self::votes, "That a bin needs. Chosen as all but one.")
+        .def_readwrite(
+            "tolerance",
+            &self::tolerance,
+            "The window's leakage, 1e-14 to 1e-2. Chosen as 1e-6, or 1e-12 in double precision.")
+        .def_readwrite("filter_size",
+                       &self::filter_size,
+                       "The pre-filter's residues. Chosen as 4 times the buckets, or 0 (none) "
+                       "where a bucket has 256 bins or fewer.")
+        .def_readwrite(
+            "filter_loops", &self::filter_loops, "The pre-filter's loops, up to 32. Chosen as 2.")
         .def("__repr__", [](const self& tuning) {
             return py::str("sparse_tuning({}, {}, {}, {}, {}, {}, {})")
                 .format(tuning.buckets,
@@ -56,8 +71,8 @@ padded with -1, and k complex coefficients. For tones between bins use tone_find
 size: a power of two from 2^12 to 2^27. k: up to 50,000.
 method: sparse, dense, or auto, which takes the faster and does a frame again densely if the sparse
     answer leaves over max_unexplained of its energy.
-precision: single, double, or auto, which is double for cf64.
-device: auto, cpu, cuda or cuda:N.)")
+precision: of sums and coefficients: single, double, or auto, which is double for cf64.
+tuning: a sparse_tuning. device: auto, cpu, cuda or cuda:N.)")
         .def(py::init(&sparse_fft::make),
              arg("size"),
              arg("k"),
@@ -82,8 +97,9 @@ void bind_tone_finder(py::module& module)
         module, "tone_finder", R"(The frequency, amplitude, phase and SNR of each frame's tones.
 
 Each frame gives a message on the port 'tones', and an item on two optional outputs: max_tones rows
-of those four doubles, padded with NaN; and display_points levels in dB across the band.
-size: a power of two from 2^12 to 2^27. method, max_unexplained: as for sparse_fft.
+of those four doubles, padded with NaN; and display_points levels in dB across the band, up to 65536.
+size: a power of two from 2^12 to 2^27. max_tones: up to 50,000.
+method, max_unexplained: as for sparse_fft.
 threshold_db: the least SNR, in a band of rate / size. None is one that noise seldom reaches.
 sample_rate, center_freq: in Hz; 0 and None take them from the tags.
 device: auto, cpu, cuda or cuda:N.)")

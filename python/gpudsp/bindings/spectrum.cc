@@ -12,8 +12,9 @@ void bind_spectrum(py::module& module)
                     "spectrum",
                     R"(Averaged, calibrated spectra, as float vectors that rise in frequency.
 
-size: of the FFT. Complex input gives so many bins, with DC in the middle; real input gives half as
-many, without the Nyquist bin. averages: FFTs in each vector. overlap: in samples.
+size: of the FFT, 4 to 2^22. Complex input gives so many bins, with DC in the middle; real input
+    gives half as many, without the Nyquist bin.
+averages: FFTs in each vector. overlap: samples that they share. decibels: which stop at -300.
 window: rectangular, hann, hamming, blackman, blackman-harris, flat-top, or `size` values.
 scale: power (a complex tone of amplitude A reads A^2, and a real cosine A^2 / 2), magnitude (both
 read A) or density (power per Hz). Integers are scaled to plus or minus 1.
