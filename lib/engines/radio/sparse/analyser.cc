@@ -96,6 +96,13 @@ answer analyser::run(const void* storage, std::optional<double> mean_power)
     return run(*d_dense, storage, mean_power);
 }
 
+void analyser::offer(const bin_ports& ports) const
+{
+    if (d_sparse) {
+        d_sparse->offer(ports);
+    }
+}
+
 bool analyser::is_complete(const answer& sparse) const
 {
     if (sparse.unexplained > d_asked.max_unexplained) {

@@ -23,6 +23,7 @@ public:
      * \param mean_power of all of them, if it is known. It shows up a burst that the check misses.
      */
     answer run(const void* storage, std::optional<double> mean_power = std::nullopt);
+    void offer(const bin_ports& ports) const;
     //! The method must not be `sparse`, and the frame is in the worker's memory.
     answer run_densely(const void* storage) const { return run(*d_dense, storage, std::nullopt); }
 

@@ -27,6 +27,7 @@ struct answer {
     double unexplained = 0; //!< the fraction of the frame's energy that they leave
     //! The mean power of the samples that checked a sparse answer. It is NaN if one of them is.
     double checked_power = 0;
+    bool is_written = false; //!< to the bin_ports already
 
     // The tone finder's.
     std::vector<double> noise{ 0 };    //!< its power in one bin, in equal parts of the band
@@ -56,6 +57,8 @@ class finder
 public:
     virtual ~finder() = default;
     virtual answer find(const frame& samples) = 0;
+    //! It may write its next answer there, which spares the trip back from the host.
+    virtual void offer(const bin_ports& /*ports*/) {}
 };
 
 std::unique_ptr<finder> make_sfft(const settings& asked, const devices& on);

@@ -63,7 +63,7 @@ void frame_engine::revise(const std::function<void(sparse::settings&)>& edit)
     d_wanted = edited;
 }
 
-analyser& frame_engine::revised_analyser()
+analyser& frame_engine::ready_analyser()
 {
     const auto changeable = [](sparse::settings& all) {
         return std::tie(all.k, all.threshold_db, all.max_unexplained);
@@ -72,8 +72,9 @@ analyser& frame_engine::revised_analyser()
     if (changeable(d_asked) != changeable(d_wanted) || !d_place->analyser) {
         changeable(d_asked) = changeable(d_wanted);
         lock.unlock();
-        return d_place->analyser.emplace(d_asked, devices{ queue(), d_place->reader });
+        d_place->analyser.emplace(d_asked, devices{ queue(), d_place->reader });
     }
+    before_frame(*d_place->analyser);
     return *d_place->analyser;
 }
 
@@ -198,7 +199,7 @@ bool frame_engine::answers_unscanned(const void* frame)
     if (d_scans) {
         return false;
     }
-    const answer found = revised_analyser().run(frame);
+    const answer found = ready_analyser().run(frame);
     const bool stands = is_moderate(found);
     if (stands) {
         publish(found, 0);
@@ -242,7 +243,7 @@ void frame_engine::analyse(const void* frame, const scan_totals& whole)
     }
     const double rms = std::sqrt(whole.power);
     if (rms == 0 || (rms >= least_rms && rms <= most_rms)) {
-        analyser& finder = revised_analyser();
+        analyser& finder = ready_analyser();
         answer found = finder.run(frame, whole.power);
         if (d_place->seam) {
             d_place->seam->mend(frame, found, finder);

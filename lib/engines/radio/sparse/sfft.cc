@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <utility>
 
 namespace gr::gpudsp::sparse {
 namespace {
@@ -72,15 +73,23 @@ public:
     {
     }
 
-    answer run(const frame& samples)
+    answer run(const frame& samples, const bin_ports& ports = {})
     {
         const complex<Real>* cells = hash(samples);
         locate_bins(cells);
         estimate(cells);
         d_list.rank();
         d_held_out.check(samples, d_list);
+        const bool writes = ports.bins != nullptr;
+        if (writes) {
+            compute::run_each(
+                d_on.worker,
+                d_list.k(),
+                write_bins_step<Real>{ d_list.list().result, ports, __builtin_ctz(d_plan.size) });
+        }
         const report& result = d_list.fetch();
         answer found{ d_list.fetched_tones(), method::sparse };
+        found.is_written = writes;
         held_out::judge(found, result);
         const double weakest =
             found.tones.size() < d_list.k() ? 0 : power(found.tones.back().coefficient);
@@ -213,7 +222,7 @@ public:
 
     answer find(const frame& samples) override
     {
-        answer quick = d_quick.run(samples);
+        answer quick = d_quick.run(samples, std::exchange(d_ports, {}));
         if (!d_thorough || !d_quick.missed_some()) {
             return quick;
         }
@@ -222,7 +231,10 @@ public:
         return power_of(thorough.tones) >= power_of(quick.tones) ? thorough : quick;
     }
 
+    void offer(const bin_ports& ports) override { d_ports = ports; }
+
 private:
+    bin_ports d_ports;
     placed_window<Real> d_window;
     attempt<Real> d_quick;
     std::optional<attempt<Real>> d_thorough;

@@ -21,6 +21,12 @@ struct tone {
     turns frequency;  //!< in one sample
 };
 
+//! Where a frame's bins go, in the worker's memory. A port that is not connected is null.
+struct bin_ports {
+    std::int32_t* bins = nullptr;
+    void* coefficients = nullptr;
+};
+
 //! For any number of turns.
 GPUDSP_HOST_DEVICE turns to_turns(double value)
 {
