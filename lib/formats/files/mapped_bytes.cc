@@ -22,6 +22,8 @@ struct guarded_range {
 
 namespace {
 
+constexpr std::int64_t table_span = 2 * mebibyte; //!< what one page table maps
+
 std::array<guarded_range, 64> guarded_ranges;
 struct sigaction earlier_bus_action;
 
@@ -97,21 +99,34 @@ void mapped_bytes::advance(std::int64_t first,
                            std::int64_t kept,
                            const task_runner& run)
 {
-    // A share has a page table to itself. Linux maps this much around a page that is touched.
-    constexpr std::int64_t share = 2 * mebibyte;
+    // Linux maps this much around a page that is touched.
     constexpr std::int64_t mapped_at_once = mebibyte / 16;
-    const std::int64_t begin = (d_lead + first + share - 1) / share;
-    const std::int64_t end = (d_lead + first + bytes + share - 1) / share;
+    const std::int64_t begin = (d_lead + first + table_span - 1) / table_span;
+    const std::int64_t end = (d_lead + first + bytes + table_span - 1) / table_span;
     run(end - begin, [&](std::size_t index) {
-        const std::int64_t from = (begin + static_cast<std::int64_t>(index)) * share;
-        for (std::int64_t at = from; at < std::min(from + share, d_size); at += mapped_at_once) {
+        const std::int64_t from = (begin + static_cast<std::int64_t>(index)) * table_span;
+        for (std::int64_t at = from; at < std::min(from + table_span, d_size);
+             at += mapped_at_once) {
             std::ignore = std::byte{ *static_cast<const volatile std::byte*>(d_pages + at) };
         }
-        if (const std::int64_t old = (from - kept) / share - 1; old >= 0) {
-            madvise(d_pages + old * share, share, MADV_DONTNEED);
-        }
     });
+    release_before(first - kept, kept / 8, run);
     check();
+}
+
+//! Each call to the system interrupts every core, so it waits for `least` bytes and makes few.
+void mapped_bytes::release_before(std::int64_t end, std::int64_t least, const task_runner& run)
+{
+    constexpr std::int64_t calls = 16;
+    const std::int64_t piece = (end - d_released) / (calls * table_span) * table_span;
+    if (piece > 0 && end - d_released >= least) {
+        run(calls, [&](std::size_t index) {
+            madvise(d_pages + d_released + static_cast<std::int64_t>(index) * piece,
+                    piece,
+                    MADV_DONTNEED);
+        });
+        d_released += calls * piece;
+    }
 }
 
 void mapped_bytes::check() const

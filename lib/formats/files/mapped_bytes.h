@@ -25,11 +25,13 @@ public:
 
 private:
     mapped_bytes(const input_file& file, std::int64_t offset, std::int64_t bytes);
+    void release_before(std::int64_t end, std::int64_t least, const task_runner& run);
 
     const input_file& d_file;
     std::int64_t d_end;  //!< in the file
     std::int64_t d_lead; //!< the first page's bytes before data()
     std::int64_t d_size; //!< with those
+    std::int64_t d_released = 0;
     std::byte* d_pages = nullptr;
     struct guarded_range* d_guard = nullptr;
 };
