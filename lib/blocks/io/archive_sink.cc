@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include <gnuradio/gpudsp/archive_sink.h>
 
+#include "core/compute/parallel.h"
 #include "core/samples/require.h"
 #include "formats/psrfits/fold_overview.h"
 #include "runtime/signatures.h"
@@ -101,6 +102,7 @@ private:
         d_folded.facts.phases = phases;
         d_folded.values.clear();
         d_missing = phases ? (products + std::size_t{ 1 }) * facts.channels : 0;
+        d_folded.values.reserve(d_missing * d_folded.bins);
     }
 
     void collect(std::size_t items)
@@ -126,7 +128,7 @@ private:
         if (!d_writer) {
             d_writer.emplace(d_path, d_overwrite, d_description, d_folded);
         }
-        d_writer->append(d_folded);
+        d_writer->append(d_folded, compute::parallel_for);
         ++d_subintegrations;
         d_overview.add(d_folded, d_description);
         constexpr double seconds_between_messages = 0.1;

@@ -298,7 +298,7 @@ fold_writer::fold_writer(const std::string& path,
     begin_subints(d_file, about);
 }
 
-void fold_writer::append(const folded_profiles& folded)
+void fold_writer::append(const folded_profiles& folded, const task_runner& run)
 {
     const std::size_t channels = d_megahertz.size();
     const std::size_t profiles = folded.facts.products * channels;
@@ -306,15 +306,15 @@ void fold_writer::append(const folded_profiles& folded)
     std::vector<float> offsets(profiles);
     std::vector<float> scales(profiles);
     std::vector<std::int16_t> levels(profiles * folded.bins);
-    for (std::size_t i = 0; i < profiles; ++i) {
-        std::tie(offsets[i], scales[i]) = to_levels(folded.profile(i / channels, i % channels),
-                                                    folded.counts(i % channels),
-                                                    folded.bins,
-                                                    &levels[i * folded.bins]);
-    }
-    for (std::size_t channel = 0; channel < channels; ++channel) {
+    run(channels, [&](std::size_t channel) {
+        for (std::size_t i = channel; i < profiles; i += channels) {
+            std::tie(offsets[i], scales[i]) = to_levels(folded.profile(i / channels, channel),
+                                                        folded.counts(channel),
+                                                        folded.bins,
+                                                        &levels[i * folded.bins]);
+        }
         weights[channel] = static_cast<float>(folded.weight(channel));
-    }
+    });
     d_file.write("TSUBINT", d_rows, folded.facts.seconds);
     d_file.write("OFFS_SUB",
                  d_rows,

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
+#include "formats/common/tasks.h"
 #include "formats/files/output_files.h"
 #include "formats/psrfits/fits_file.h"
 
@@ -34,7 +35,7 @@ public:
                 const stream_description& description,
                 const folded_profiles& first);
 
-    void append(const folded_profiles& folded);
+    void append(const folded_profiles& folded, const task_runner& run);
     void complete();
     void reopen() { d_files.reopen(); }
 
