@@ -42,7 +42,7 @@ public:
     static void count(unsigned& value) { ++value; }
 };
 
-// Defined in steps.cuh, and instantiated for each step in a file that nvcc compiles.
+// Defined in steps.cuh and teams.cuh, and instantiated for each step in a file that nvcc compiles.
 template <typename Step>
 void run_each_on_gpu(queue& on, std::size_t count, const Step& step);
 template <typename Step>

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 // Compiles for the GPU the steps that both paths share.
-#include "core/compute/steps.cuh"
+#include "core/compute/teams.cuh"
 #include "engines/sar/deramp/chirp.h"
 #include "engines/sar/deramp/ramp.h"
 #include "engines/sar/flatten/steps.h"

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 // Compiles for the GPU the steps that both paths share.
-#include "core/compute/steps.cuh"
+#include "core/compute/teams.cuh"
 #include "engines/pulsar/cleaner/channel_steps.h"
 #include "engines/pulsar/cleaner/zero_dm_steps.h"
 #include "engines/pulsar/dm_transform/steps.h"

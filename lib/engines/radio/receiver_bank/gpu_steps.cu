@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 // Compiles for the GPU the steps that both paths share.
-#include "core/compute/steps.cuh"
+#include "core/compute/teams.cuh"
 #include "engines/radio/receiver_bank/demodulate_step.h"
 #include "engines/radio/receiver_bank/floor_steps.h"
 #include "engines/radio/receiver_bank/follow_step.h"

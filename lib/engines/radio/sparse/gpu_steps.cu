@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 // Compiles for the GPU the steps that both paths share.
-#include "core/compute/steps.cuh"
+#include "core/compute/teams.cuh"
 #include "engines/radio/sparse/dense_steps.h"
 #include "engines/radio/sparse/frame_scan.h"
 #include "engines/radio/sparse/held_out.h"

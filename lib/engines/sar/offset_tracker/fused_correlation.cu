@@ -6,7 +6,7 @@
 // the same steps in reverse order. Both ways have one sign, so the result comes out end over end.
 #include "core/compute/cuda_queue.h"
 #include "core/compute/register_fft.cuh"
-#include "core/compute/steps.cuh"
+#include "core/compute/teams.cuh"
 #include "engines/sar/offset_tracker/correlator.h"
 
 namespace gr::gpudsp::sar {
