@@ -73,7 +73,8 @@ install_psrchive() {
 prepare_to_test() {
   make_venv build/readers blimpy your 'setuptools<81' &&
     make_venv build/baseband baseband pint-pulsar==1.1.8 && install_psrchive &&
-    install_packages python3-gdal python3-scipy openmpi-bin xvfb xauth chromium fonts-dejavu-core
+    install_packages python3-gdal python3-scipy openmpi-bin xvfb xauth chromium fonts-dejavu-core \
+      wsjtx
 }
 
 prepare_to_lint() {

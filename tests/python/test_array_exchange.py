@@ -235,7 +235,9 @@ def test_a_long_input_is_channelized_where_it_lies_to_the_same_bits(device, dtyp
     settings = {"sample_rate": 1e6, "fft_size": 25_600}
     whole = arrays.channelize(arrays.upload(x, device), wanted, **settings)
     stream = arrays.Channelizer(wanted, **settings)
-    cuts = [*range(20_000, 1_000_000, 20_000), 1_000_001, len(x) - 1001]
-    pieces = [stream.feed(arrays.upload(piece, device)) for piece in np.split(x, cuts)]
-    for port, parts in enumerate(zip(*pieces, stream.flush(), strict=True)):
-        assert np.array_equal(np.concatenate([part.numpy() for part in parts]), whole[port].numpy())
+    # The first are all too short to be read in place. In the second, a long piece starts oddly.
+    for cuts in (range(20_000, len(x), len(x) // 500), [20_000, 1_000_001, len(x) - 1001]):
+        pieces = [stream.feed(arrays.upload(piece, device)) for piece in np.split(x, cuts)]
+        for port, parts in enumerate(zip(*pieces, stream.flush(), strict=True)):
+            joined = np.concatenate([part.numpy() for part in parts])
+            assert np.array_equal(joined, whole[port].numpy())
