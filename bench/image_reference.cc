@@ -21,9 +21,12 @@ mix_lines(const wide_image& tiles, sar::shape tile, bool across, std::int64_t le
     compute::parallel_ranges(mixed.size(), 256, [&](std::size_t first, std::size_t count) {
         for (auto i = static_cast<std::int64_t>(first); count > 0; ++i, --count) {
             const std::int64_t start = i / (length * stride) * points * stride + i % stride;
+            const std::int64_t place = i / stride % length;
+            std::complex<double> sum;
             for (std::int64_t j = 0; j < points; ++j) {
-                mixed[i] += weight(i / stride % length, j) * tiles[start + j * stride];
+                sum += weight(place, j) * tiles[start + j * stride];
             }
+            mixed[i] = sum;
         }
     });
     return mixed;
@@ -45,7 +48,7 @@ wide_image direct_dft(const wide_image& tiles, sar::shape tile, bool across)
 
 wide_image direct_upsample(const wide_image& tiles, sar::shape tile, bool across, int factor)
 {
-    // The periodic sinc.
+    // The periodic sinc, which is even.
     const std::int64_t points = across ? tile.rows : tile.cols;
     const std::int64_t length = points * factor;
     std::vector<double> kernel(length, 1);
@@ -55,7 +58,7 @@ wide_image direct_upsample(const wide_image& tiles, sar::shape tile, bool across
                     (points % 2 == 0 ? std::tan(angle) : std::sin(angle));
     }
     return mix_lines(tiles, tile, across, length, [&](std::int64_t m, std::int64_t j) {
-        return kernel[(m - j * factor + length) % length];
+        return kernel[std::abs(m - j * factor)];
     });
 }
 

@@ -30,7 +30,7 @@ endfunction()
 # An extension module over the library, installed in a package's folder.
 function(gpudsp_add_python_module name package)
   pybind11_add_module(${name} MODULE NO_EXTRAS ${ARGN})
-  gpudsp_compile_by_folder(${name})
+  gpudsp_compile_by_part(${name})
   target_compile_definitions(${name} PRIVATE ${GPUDSP_PYBIND_DEFINITIONS})
   target_link_libraries(${name} PRIVATE gnuradio-gpudsp gpudsp-internals)
   target_link_options(${name} PRIVATE LINKER:--as-needed)

@@ -25,7 +25,7 @@ endif()
 gpudsp_sources(engine_files core engines formats)
 list(FILTER engine_files EXCLUDE REGEX /gdal/module/)
 add_library(gpudsp-engines OBJECT ${engine_files})
-gpudsp_compile_by_folder(gpudsp-engines)
+gpudsp_compile_by_part(gpudsp-engines)
 target_link_libraries(gpudsp-engines PUBLIC gpudsp-internals)
 # Nothing here reads floating-point traps or errno, and keeping them stops loops from vectorising.
 target_compile_options(gpudsp-engines PRIVATE
@@ -38,7 +38,7 @@ target_compile_options(gpudsp-engines PRIVATE
 
 gpudsp_sources(block_files runtime blocks)
 add_library(gnuradio-gpudsp SHARED ${block_files})
-gpudsp_compile_by_folder(gnuradio-gpudsp)
+gpudsp_compile_by_part(gnuradio-gpudsp)
 target_include_directories(gnuradio-gpudsp PUBLIC
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_include_directories(gnuradio-gpudsp SYSTEM PRIVATE ${SOAPY_INCLUDE_DIR})
@@ -56,7 +56,7 @@ install(TARGETS gnuradio-gpudsp EXPORT gnuradio-gpudsp)
 if(GPUDSP_GDAL AND GDAL_FOUND)
   gpudsp_sources(gdal_files formats/gdal/module)
   add_library(gnuradio-gpudsp-gdal MODULE ${gdal_files})
-  gpudsp_compile_by_folder(gnuradio-gpudsp-gdal)
+  gpudsp_compile_by_part(gnuradio-gpudsp-gdal)
   target_include_directories(gnuradio-gpudsp-gdal PRIVATE . ${PROJECT_SOURCE_DIR}/include)
   target_compile_options(gnuradio-gpudsp-gdal PRIVATE -O1)
   target_link_libraries(gnuradio-gpudsp-gdal PRIVATE PkgConfig::GDAL fmt::fmt)

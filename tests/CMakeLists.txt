@@ -2,7 +2,7 @@ find_package(Gnuradio REQUIRED COMPONENTS blocks)
 pkg_check_modules(CPPUNIT REQUIRED IMPORTED_TARGET cppunit)
 file(GLOB engine_test_files CONFIGURE_DEPENDS engine/*.cc)
 add_executable(engine-tests ${engine_test_files} ${PROJECT_SOURCE_DIR}/lib/runtime/loss_detector.cc)
-gpudsp_compile_by_folder(engine-tests)
+gpudsp_compile_by_part(engine-tests)
 target_compile_options(engine-tests PRIVATE $<$<CONFIG:Release>:-O1>)
 target_link_libraries(engine-tests PRIVATE gpudsp-engines gpudsp-references PkgConfig::CPPUNIT)
 

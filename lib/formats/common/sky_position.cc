@@ -10,7 +10,7 @@
 namespace gr::gpudsp::formats {
 namespace {
 
-constexpr std::size_t longest_text = 128;
+constexpr std::size_t longest_position = 128;
 
 struct angle {
     double size; //!< in the unit of the first field
@@ -25,7 +25,7 @@ std::optional<angle> parse_angle(const std::string& text)
     const char* pattern = R"(^ *(\+|-|−)? ?(\d+(?:\.\d*)?)(?![\d.])(h|d|°)?)"
                           R"((?:[: ]*(\d+(?:\.\d*)?)(?![\d.])(?:m|'|′)?)"
                           R"((?:[: ]*(\d+(?:\.\d*)?)(?:s|"|″)?)?)? *$)";
-    const auto match = find_pattern(text.size() <= longest_text ? text : "", pattern);
+    const auto match = find_pattern(text.size() <= longest_position ? text : "", pattern);
     if (match.empty()) {
         return std::nullopt;
     }
@@ -75,7 +75,7 @@ sky_position stated_position(const std::string& text)
                                 R"(^(.*\S) *((?:\+|-|−).*)$)",
                                 R"(^ *(\S+) +(\S+) *$)",
                                 R"(^ *(\S+ +\S+ +\S+) +(\S+ +\S+ +\S+) *$)" }) {
-        if (const auto match = find_pattern(text.size() <= longest_text ? text : "", halves);
+        if (const auto match = find_pattern(text.size() <= longest_position ? text : "", halves);
             !match.empty()) {
             const std::optional<double> along = parse_right_ascension(match[1]);
             const std::optional<double> across = parse_declination(match[2]);
@@ -87,7 +87,7 @@ sky_position stated_position(const std::string& text)
     throw std::invalid_argument(
         fmt::format("position is {:?}; give J2000 right ascension and declination, like "
                     "05:34:31.97,+22:00:52.1 or in degrees like 83.6332,22.0145",
-                    text.substr(0, longest_text)));
+                    text.substr(0, longest_position)));
 }
 
 } // namespace gr::gpudsp::formats

@@ -14,7 +14,7 @@
 namespace gr::gpudsp::formats {
 namespace {
 
-constexpr std::size_t longest_header = std::size_t{ 16 } << 20;
+constexpr std::size_t longest_envi_header = std::size_t{ 16 } << 20;
 
 struct data_type {
     int code;
@@ -82,7 +82,7 @@ std::optional<envi_header> envi_header::read(const std::string& path)
         }
         return std::nullopt;
     }
-    return envi_header(path, without_preamble(file.head(longest_header)));
+    return envi_header(path, without_preamble(file.head(longest_envi_header)));
 }
 
 envi_header::envi_header(std::string path, const std::string& text) : d_path(std::move(path))
@@ -193,10 +193,12 @@ std::string envi_header::placing_lines() const
 
 void envi_header::read_place(image_header& image) const
 {
-    const envi_georeference text{ placing_lines(),
-                                  has_auxiliary_georeference(image.path)
-                                      ? input_file(auxiliary_path(image.path)).head(longest_header)
-                                      : "" };
+    const envi_georeference text{
+        placing_lines(),
+        has_auxiliary_georeference(image.path)
+            ? input_file(auxiliary_path(image.path)).head(longest_envi_header)
+            : ""
+    };
     if (text.header.empty() && text.auxiliary.empty()) {
         return;
     }

@@ -9,7 +9,7 @@
 namespace gr::gpudsp::formats {
 namespace {
 
-constexpr std::size_t data_file = 0;
+constexpr std::size_t pixel_file = 0;
 constexpr std::size_t header_file = 1;
 constexpr std::size_t auxiliary_file = 2;
 
@@ -69,7 +69,7 @@ envi_writer::envi_writer(const std::string& path,
 
 void envi_writer::write(const void* pixels, std::size_t count)
 {
-    d_files.append(data_file, pixels, count * d_format.item_size());
+    d_files.append(pixel_file, pixels, count * d_format.item_size());
     d_pixels += static_cast<std::int64_t>(count);
     write_header();
 }
@@ -86,7 +86,7 @@ void envi_writer::write_header()
 
 void envi_writer::complete()
 {
-    d_files.shorten(data_file, d_pixels % d_cols * d_format.item_size());
+    d_files.shorten(pixel_file, d_pixels % d_cols * d_format.item_size());
     if (d_place.auxiliary.empty()) {
         retire_old_auxiliary(d_files, d_overwrite);
     }

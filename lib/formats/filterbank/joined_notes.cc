@@ -10,26 +10,26 @@
 namespace gr::gpudsp::formats::notes {
 namespace {
 
-using json = nlohmann::ordered_json;
+using nlohmann::ordered_json;
 
 //! What all parts state alike, or null.
-json common_fact(const std::vector<filterbank_part>& parts, const char* key)
+ordered_json common_fact(const std::vector<filterbank_part>& parts, const char* key)
 {
     const auto fact = [&](const filterbank_part& part) {
-        return part.facts.contains(key) ? part.facts.at(key) : json();
+        return part.facts.contains(key) ? part.facts.at(key) : ordered_json();
     };
     const auto agrees = [&](const filterbank_part& part) { return fact(part) == fact(parts[0]); };
-    return std::all_of(parts.begin(), parts.end(), agrees) ? fact(parts[0]) : json();
+    return std::all_of(parts.begin(), parts.end(), agrees) ? fact(parts[0]) : ordered_json();
 }
 
-json joined_facts(const std::vector<filterbank_part>& parts, const channel_grid& grid)
+ordered_json joined_facts(const std::vector<filterbank_part>& parts, const channel_grid& grid)
 {
     const auto& surest = *std::min_element(parts.begin(), parts.end(), [](auto& a, auto& b) {
         return std::pair(!a.dm, a.dm_error) < std::pair(!b.dm, b.dm_error);
     });
-    json facts{ { "format", format_name },
-                { "version", version },
-                { "dm", surest.dm ? json(*surest.dm) : json() } };
+    ordered_json facts{ { "format", format_name },
+                        { "version", version },
+                        { "dm", surest.dm ? ordered_json(*surest.dm) : ordered_json() } };
     for (const char* key : { "fft_size", "overlap", "product" }) {
         facts[key] = common_fact(parts, key);
     }
@@ -37,9 +37,9 @@ json joined_facts(const std::vector<filterbank_part>& parts, const channel_grid&
         facts["aligned"] = true;
     }
     for (const filterbank_part& part : parts) {
-        json entry{ { "file", std::filesystem::path(part.file.path()).filename().string() },
-                    { "first_channel", part.first_channel_in(grid) },
-                    { "channels", part.header.format.channels } };
+        ordered_json entry{ { "file", std::filesystem::path(part.file.path()).filename().string() },
+                            { "first_channel", part.first_channel_in(grid) },
+                            { "channels", part.header.format.channels } };
         for (const auto& [key, value] : part.facts.items()) {
             if (!entry.contains(key) && (!facts.contains(key) || facts[key] != value)) {
                 entry[key] = value;
@@ -53,7 +53,7 @@ json joined_facts(const std::vector<filterbank_part>& parts, const channel_grid&
 //! One part's events, and where its scales go in a row of all parts.
 struct event_stream {
     reader file;
-    std::optional<json> next;
+    std::optional<ordered_json> next;
     std::size_t first_channel;
     std::size_t channels;
 
@@ -62,8 +62,9 @@ struct event_stream {
         return next ? next->at("spectrum").get<std::int64_t>() : INT64_MAX;
     }
 
-    void
-    copy_scales(const json& event, std::size_t products, std::vector<samples::scale>& row) const
+    void copy_scales(const ordered_json& event,
+                     std::size_t products,
+                     std::vector<samples::scale>& row) const
     {
         const std::vector<samples::scale> own = file.scales_in(event, products * channels);
         for (std::size_t i = 0; i < own.size(); ++i) {
@@ -71,7 +72,7 @@ struct event_stream {
         }
     }
 
-    void copy_clipped(const json& event,
+    void copy_clipped(const ordered_json& event,
                       std::size_t products,
                       std::size_t all_channels,
                       const filterbank_layout& layout,
@@ -92,8 +93,8 @@ void join(const std::vector<filterbank_part>& parts,
           std::int64_t spectra,
           const std::function<void(const std::string&)>& write)
 {
-    write(opening_of(
-        joined_facts(parts, layout.grid()).dump(-1, ' ', false, json::error_handler_t::replace)));
+    write(opening_of(joined_facts(parts, layout.grid())
+                         .dump(-1, ' ', false, ordered_json::error_handler_t::replace)));
     const char* separator = "\n";
     const auto add_event = [&](const std::string& text) {
         write(std::exchange(separator, ",\n") + text);
@@ -122,7 +123,8 @@ void join(const std::vector<filterbank_part>& parts,
         std::vector<samples::clipped_value> clipped;
         for (std::size_t part = 0; part < streams.size(); ++part) {
             for (auto& stream = streams[part]; stream.spectrum() == spectrum;) {
-                json event = std::exchange(stream.next, stream.file.next_event()).value_or(json());
+                ordered_json event =
+                    std::exchange(stream.next, stream.file.next_event()).value_or(ordered_json());
                 if (event.contains("mean")) {
                     stream.copy_scales(event, products, row);
                     rescaled = true;

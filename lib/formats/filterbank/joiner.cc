@@ -17,7 +17,7 @@
 namespace gr::gpudsp::formats {
 namespace {
 
-using bytes = std::vector<std::uint8_t>;
+using packed_levels = std::vector<std::uint8_t>;
 
 constexpr std::size_t bytes_per_task = std::size_t{ 1 } << 20;
 constexpr std::size_t bytes_per_buffer = std::size_t{ 16 } << 20;
@@ -73,12 +73,12 @@ public:
         return spectra;
     }
 
-    bytes dead(std::size_t spectra) const
+    packed_levels dead(std::size_t spectra) const
     {
         const std::size_t values = d_layout.values_in_spectrum();
-        bytes all(size_of(spectra));
+        packed_levels all(size_of(spectra));
         if (d_format.is_packed()) {
-            const bytes levels = dead_packed_levels(d_format.bits(), values);
+            const packed_levels levels = dead_packed_levels(d_format.bits(), values);
             for (std::size_t i = 0; i < byte_group * values; ++i) {
                 set_packed(all.data(), i, levels[i % values], d_bits);
             }
@@ -158,7 +158,7 @@ void write_spectra(const assembler& band,
     const std::size_t per_write = tasks * per_task;
 
     // One buffer is written while the other is gathered. Their gaps are filled once and for all.
-    std::array<bytes, 2> buffers{ band.dead(per_write), band.dead(per_write) };
+    std::array<packed_levels, 2> buffers{ band.dead(per_write), band.dead(per_write) };
     std::size_t ready = 0;
     for (std::size_t first = 0; first < total || ready > 0; first += per_write) {
         const std::size_t count = std::min(per_write, total - std::min(total, first));

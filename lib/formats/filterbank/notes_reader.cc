@@ -10,14 +10,16 @@
 namespace gr::gpudsp::formats::notes {
 namespace {
 
-using json = nlohmann::ordered_json;
+using nlohmann::ordered_json;
 
 //! Discarded if it is not JSON. Copying a value recurses, so depth is limited.
-json parse(const std::string& text)
+ordered_json parse(const std::string& text)
 {
     constexpr int deepest = 16;
-    const auto shallow = [](int depth, json::parse_event_t, json&) { return depth < deepest; };
-    return json::parse(text, shallow, false);
+    const auto shallow = [](int depth, ordered_json::parse_event_t, ordered_json&) {
+        return depth < deepest;
+    };
+    return ordered_json::parse(text, shallow, false);
 }
 
 } // namespace
@@ -47,12 +49,12 @@ reader::reader(const std::string& filterbank) : d_path(filterbank + extension)
     d_facts.erase("spectra");
 }
 
-std::optional<json> reader::next_event()
+std::optional<ordered_json> reader::next_event()
 {
     if (d_facts.is_null() || (d_events && d_events->empty())) {
         return std::nullopt;
     }
-    json event;
+    ordered_json event;
     if (d_events) {
         event = std::move(d_events->back());
         d_events->pop_back();
@@ -68,10 +70,10 @@ std::optional<json> reader::next_event()
     return checked(std::move(event));
 }
 
-std::optional<json> reader::next_gap()
+std::optional<ordered_json> reader::next_gap()
 {
     while (d_events && !d_events->empty()) {
-        if (std::optional<json> event = next_event(); event && event->contains("gap")) {
+        if (std::optional<ordered_json> event = next_event(); event && event->contains("gap")) {
             return event;
         }
     }
@@ -83,7 +85,7 @@ std::optional<json> reader::next_gap()
     return std::nullopt;
 }
 
-json reader::checked(json event) const
+ordered_json reader::checked(ordered_json event) const
 {
     if (!event.is_object() || !event["spectrum"].is_number_integer()) {
         fail_as_damaged();
@@ -91,14 +93,15 @@ json reader::checked(json event) const
     return event;
 }
 
-std::vector<float> reader::floats_in(const json& event, const char* key, std::size_t count) const
+std::vector<float>
+reader::floats_in(const ordered_json& event, const char* key, std::size_t count) const
 {
     const auto list = event.find(key);
     if (list == event.end() || !list->is_array() || list->size() != count) {
         fail_as_damaged();
     }
     std::vector<float> numbers;
-    for (const json& number : *list) {
+    for (const ordered_json& number : *list) {
         if (!number.is_number() && !number.is_null()) {
             fail_as_damaged();
         }
@@ -107,7 +110,7 @@ std::vector<float> reader::floats_in(const json& event, const char* key, std::si
     return numbers;
 }
 
-std::vector<samples::scale> reader::scales_in(const json& event, std::size_t values) const
+std::vector<samples::scale> reader::scales_in(const ordered_json& event, std::size_t values) const
 {
     const std::vector<float> means = floats_in(event, "mean", values);
     const std::vector<float> sigmas = floats_in(event, "sigma", values);
@@ -118,12 +121,13 @@ std::vector<samples::scale> reader::scales_in(const json& event, std::size_t val
     return scales;
 }
 
-std::vector<samples::clipped_value> reader::clipped_in(const json& event, std::size_t values) const
+std::vector<samples::clipped_value> reader::clipped_in(const ordered_json& event,
+                                                       std::size_t values) const
 {
-    const json& places = event.at("clipped");
+    const ordered_json& places = event.at("clipped");
     const std::vector<float> numbers = floats_in(event, "values", places.size());
     std::vector<samples::clipped_value> clipped;
-    for (const json& place : places) {
+    for (const ordered_json& place : places) {
         if (!place.is_number_unsigned() || place.get<std::size_t>() >= values) {
             fail_as_damaged();
         }

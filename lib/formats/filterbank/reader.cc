@@ -13,12 +13,12 @@
 namespace gr::gpudsp::formats {
 namespace {
 
-using json = nlohmann::ordered_json;
+using nlohmann::ordered_json;
 
 //! The header cannot say what has been done to the spectra.
 void add_side_facts(const std::string& path, recording& found)
 {
-    json facts;
+    ordered_json facts;
     try {
         facts = notes::reader(path).facts();
     } catch (const std::runtime_error& problem) {
@@ -47,7 +47,7 @@ file_layout sigproc_layout(const input_file& file, const recording_options& opti
 bool has_scales(const std::string& path)
 {
     notes::reader side_file(path);
-    while (const std::optional<json> event = side_file.next_event()) {
+    while (const std::optional<ordered_json> event = side_file.next_event()) {
         if (event->contains("mean")) {
             return true;
         }
@@ -93,7 +93,7 @@ public:
 
 private:
     notes::reader d_side_file;
-    std::optional<json> d_next;
+    std::optional<ordered_json> d_next;
     samples::level_rule d_rule;
     bool d_calibrates;
     std::vector<samples::scale> d_scales;

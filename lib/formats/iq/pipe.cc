@@ -11,7 +11,7 @@ namespace gr::gpudsp::formats {
 namespace {
 
 constexpr std::size_t bytes_per_read = std::size_t{ 1 } << 20;
-constexpr std::size_t largest_header = std::size_t{ 16 } << 20;
+constexpr std::size_t largest_piped_header = std::size_t{ 16 } << 20;
 
 byte_reader bytes_of(const std::string& bytes)
 {
@@ -68,7 +68,7 @@ bool iq_pipe::read_wav()
 {
     const std::optional<wav_header> wav = read_wav_header(name(), bytes_of(d_unread));
     if (!wav) {
-        if (d_pipe.ended() || d_unread.size() > largest_header) {
+        if (d_pipe.ended() || d_unread.size() > largest_piped_header) {
             fail("{} has no WAV data chunk in its first {} bytes; it is cut short or damaged",
                  name(),
                  d_unread.size());
@@ -138,7 +138,7 @@ void iq_pipe::look_beyond_length()
     const bool may_be_tag = d_unread.find("TAG", d_bytes_left) <= d_bytes_left + 1;
     const bool is_open =
         arrived - end <= wav_chunk_head_size || (may_be_tag && d_unread.size() < bytes_per_read);
-    if (is_open && !d_pipe.ended() && d_unread.size() < largest_header) {
+    if (is_open && !d_pipe.ended() && d_unread.size() < largest_piped_header) {
         return;
     }
     if (is_wav_trailer(bytes_of(d_unread), declared_end) ||

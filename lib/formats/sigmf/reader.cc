@@ -20,7 +20,7 @@ namespace fs = std::filesystem;
 using nlohmann::json;
 
 constexpr std::int64_t largest_meta_file = std::int64_t{ 1 } << 30;
-constexpr std::int64_t most_channels = 1 << 24;
+constexpr std::int64_t most_sigmf_channels = 1 << 24;
 //! Leaves room to add and subtract indices and offsets.
 constexpr std::int64_t largest_count = std::int64_t{ 1 } << 61;
 
@@ -178,7 +178,7 @@ void read_global(const section& global, iq_header& header)
         header.coding.number = stored_number::int24_in_32;
     }
     const std::int64_t channels = global.count("core:num_channels").value_or(1);
-    if (channels < 1 || channels > most_channels) {
+    if (channels < 1 || channels > most_sigmf_channels) {
         global.refuse("core:num_channels", "from 1 to 2^24");
     }
     header.coding.channels = static_cast<int>(channels);

@@ -11,7 +11,7 @@ namespace {
 constexpr std::size_t short_reach = 1 << 20;
 constexpr std::size_t long_reach = 32 << 20;
 
-vdif_header header_at(const input_file& file, std::int64_t offset)
+vdif_header frame_header_at(const input_file& file, std::int64_t offset)
 {
     return vdif_header(file.bytes_at(offset, vdif_header::full_size));
 }
@@ -37,7 +37,7 @@ bool are_near(const vdif_header& a, const vdif_header& b)
 bool starts_well(const input_file& file)
 {
     constexpr std::int64_t frames_tried = 16;
-    const vdif_header first = header_at(file, 0);
+    const vdif_header first = frame_header_at(file, 0);
     if (!fits_in(first, file.size())) {
         return false;
     }
@@ -46,7 +46,7 @@ bool starts_well(const input_file& file)
     for (std::int64_t at = first.frame_size();
          tried < frames_tried && at + first.size() <= file.size();
          at += first.frame_size(), ++tried) {
-        following += goes_with(first, header_at(file, at)) ? 1 : 0;
+        following += goes_with(first, frame_header_at(file, at)) ? 1 : 0;
     }
     return 2 * following >= tried;
 }
@@ -72,7 +72,7 @@ std::optional<vdif_header> search(std::string_view bytes)
 std::optional<vdif_header> find_header(const input_file& file, bool looks_far)
 {
     if (starts_well(file)) {
-        return header_at(file, 0);
+        return frame_header_at(file, 0);
     }
     const std::optional<vdif_header> found = search(file.head(short_reach));
     return found || !looks_far ? found : search(file.head(long_reach));
@@ -82,7 +82,7 @@ std::optional<vdif_header> find_header(const input_file& file, bool looks_far)
 
 bool looks_like_vdif(const input_file& file)
 {
-    return find_header(file, header_at(file, 0).is_fill()).has_value();
+    return find_header(file, frame_header_at(file, 0).is_fill()).has_value();
 }
 
 vdif_header first_vdif_header(const input_file& file)
@@ -92,10 +92,10 @@ vdif_header first_vdif_header(const input_file& file)
         return *found;
     }
     // The first two headers may show what is wrong.
-    const vdif_header first = header_at(file, 0);
+    const vdif_header first = frame_header_at(file, 0);
     if (!first.is_fill()) {
         first.format(file.path(), 1);
-        const vdif_header next = header_at(file, first.frame_size());
+        const vdif_header next = frame_header_at(file, first.frame_size());
         if (are_near(first, next) && !first.difference_from(next).empty()) {
             first.refuse_beside(file.path(), next);
         }
