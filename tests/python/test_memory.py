@@ -21,3 +21,15 @@ def test_memory_is_the_same_for_an_input_four_times_as_long(tmp_path):
     short = peak_memory(tmp_path / "short", 1 << 22)
     long = peak_memory(tmp_path / "long", 1 << 24)
     assert long < short + 16 * MEBIBYTE
+
+
+def test_a_mapped_file_is_let_go_of_as_it_is_read(tmp_path):
+    def peak(mebibytes):
+        path = tmp_path / "band.cf32"
+        with path.open("wb") as file:
+            file.truncate(mebibytes * MEBIBYTE)
+        job = "--rate 1M --size 2^22 --max 2 --method sparse --device cpu --overwrite"
+        return peak_memory_of("tones", path, *job.split(), "-o", tmp_path / "tones.csv")
+
+    # Pages go 32 MiB at a time.
+    assert peak(1536) < peak(384) + 128 * MEBIBYTE
