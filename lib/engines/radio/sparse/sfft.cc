@@ -82,10 +82,9 @@ public:
         d_held_out.check(samples, d_list);
         const bool writes = ports.bins != nullptr;
         if (writes) {
-            compute::run_each(
-                d_on.worker,
-                d_list.k(),
-                write_bins_step<Real>{ d_list.list().result, ports, __builtin_ctz(d_plan.size) });
+            compute::run_each(d_on.worker,
+                              d_list.k(),
+                              write_bins_step<Real>{ d_list.list().result, ports, d_plan.size });
         }
         const report& result = d_list.fetch();
         answer found{ d_list.fetched_tones(), method::sparse };

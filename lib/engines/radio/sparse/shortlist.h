@@ -71,13 +71,13 @@ template <typename Real>
 struct write_bins_step {
     report* result;
     bin_ports ports;
-    int size_bits;
+    unsigned size;
 
     GPUDSP_HOST_DEVICE void operator()(std::size_t i) const
     {
         const bool is_tone = i < result->totals.kept;
         const tone one = is_tone ? result->tones()[i] : tone{};
-        ports.bins[i] = is_tone ? static_cast<int>(one.frequency >> (64 - size_bits)) : -1;
+        ports.bins[i] = is_tone ? static_cast<int>(place_among(one.frequency, size)) : -1;
         if (auto* parts = static_cast<Real*>(ports.coefficients)) {
             parts[2 * i] = static_cast<Real>(one.coefficient.re);
             parts[2 * i + 1] = static_cast<Real>(one.coefficient.im);

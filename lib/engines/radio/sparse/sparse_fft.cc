@@ -57,7 +57,7 @@ private:
         result.coefficients.reserve(found.tones.size());
         for (const tone& one : found.tones) {
             result.bins.push_back(
-                static_cast<std::int32_t>(one.frequency >> (64 - asked().size_bits())));
+                static_cast<std::int32_t>(place_among(one.frequency, asked().size)));
             result.coefficients.emplace_back(one.coefficient.re, one.coefficient.im);
         }
         if (found.is_written) {
