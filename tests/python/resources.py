@@ -34,11 +34,14 @@ def _resident_bytes(pid):
 def peak_memory(command):
     """The most resident bytes seen while a program runs, which must succeed."""
     skip_if_sanitized()
-    peak = 0
+    peak, deadline = 0, time.monotonic() + 200
     with subprocess.Popen(list(map(str, command))) as process:
         while process.poll() is None:
             peak = max(peak, _resident_bytes(process.pid))
             time.sleep(0.01)
+            if time.monotonic() > deadline:
+                process.kill()
+                pytest.fail(f"{command} did not end")
     assert process.returncode == 0
     assert peak > 0
     return peak

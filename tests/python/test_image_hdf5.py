@@ -2,7 +2,6 @@
 """The image source on HDF5 files, NISAR's among them."""
 
 import json
-import subprocess
 import sys
 import zlib
 
@@ -125,19 +124,17 @@ class TestPixels:
         program = (
             "import sys; from gnuradio import blocks, gpudsp, gr; graph = gr.top_block();"
             "source = gpudsp.image_source(sys.argv[1]); graph.connect(source, blocks.null_sink(8));"
-            "graph.run(); assert source.error() == ''; print(open('/proc/self/status').read())"
+            "graph.run(); assert source.error() == ''"
         )
 
         def peak_mib(rows):
-            resources.skip_if_sanitized()
             chunk = zlib.compress(bytes(512 * 512 * 8))
             with h5py.File(path, "w") as file:
                 storage = NISAR_STORAGE | {"chunks": (512, 512)}
                 image = file.create_dataset("slc", (rows, 2048), "<c8", **storage)
                 for row, col in np.ndindex(rows // 512, 4):
                     image.id.write_direct_chunk((512 * row, 512 * col), chunk)
-            status = subprocess.check_output([sys.executable, "-c", program, path], text=True)
-            return int(status.split("VmHWM:")[1].split()[0]) / 1024
+            return resources.peak_memory([sys.executable, "-c", program, path]) / 2**20
 
         assert peak_mib(32768) < peak_mib(8192) + 100  # the image grows by 384 MiB
 

@@ -17,9 +17,9 @@ def peak_memory(folder, samples):
 
 
 def test_memory_is_the_same_for_an_input_four_times_as_long(tmp_path):
-    # 320 MiB of input fills every buffer. The longer run reads 960 MiB more.
-    short = peak_memory(tmp_path / "short", 1 << 22)
-    long = peak_memory(tmp_path / "long", 1 << 24)
+    # 640 MiB of input fills every buffer. The longer run reads 1920 MiB more.
+    short = peak_memory(tmp_path / "short", 1 << 23)
+    long = peak_memory(tmp_path / "long", 1 << 25)
     assert long < short + 16 * MEBIBYTE
 
 

@@ -28,7 +28,7 @@ FAMILY_OF = {
 }
 # Every other argument must be named in a docstring, or among the shared ones.
 PLAIN_ARGUMENTS = {
-    *("path", "prefix", "folder", "name", "dm", "dms", "dm_min", "dm_max", "max_tones", "values"),
+    *("path", "name", "dm", "dms", "dm_min", "dm_max", "values"),
     *("sample_type", "channels", "polarisations", "trials"),
 }
 

@@ -168,6 +168,7 @@ void bind_sinks(py::module& module)
         "filterbank_sink",
         R"(Writes one SIGPROC filterbank for each DM, as PREFIX_cDM012.44_P000.fil.
 
+prefix: a path, whose folder must exist.
 part: the number after _P; -1 takes it from the tags. write_refdm: puts the DM in the header,
     where PRESTO before 2022 refuses it.
 side_files: saves the DM, scales and gaps in NAME.json. file_format: "sigproc" or "psrfits".)")

@@ -17,6 +17,7 @@ void bind_candidates_sink(py::module& module)
         R"(Writes a pulse search's candidates as PREFIX.csv, PREFIX.cand and PREFIX.html.
 
 It does so also if nothing is found. The page needs a search with `cutouts` of 30 or more.
+prefix: a path, whose folder must exist.
 cutouts: adds HDF5 files for FETCH, which need a search with `cutouts` of -1.)")
         .def(py::init([](const path& prefix, bool cutouts, bool overwrite) {
                  return candidates_sink::make(prefix, cutouts, overwrite);

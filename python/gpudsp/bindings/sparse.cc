@@ -140,7 +140,8 @@ void bind_tones_sink(py::module& module)
     bound_sink<tones_sink>(
         module, "tones_sink", R"(Writes the tone finder's first output as CSV, a line for each tone.
 
-The columns are frame,frequency_hz,amplitude,phase,snr_db,method,drift_hz_per_s,tones_in_frame.)")
+The columns are frame,frequency_hz,amplitude,phase,snr_db,method,drift_hz_per_s,tones_in_frame.
+max_tones: the tone finder's.)")
         .def(py::init([](int max_tones, const path& file, bool overwrite) {
                  return tones_sink::make(max_tones, file, overwrite);
              }),
