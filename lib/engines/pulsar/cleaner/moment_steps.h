@@ -46,6 +46,10 @@ struct part_step {
         const int top = part * part_rows;
         const int count = rows.count - top < part_rows ? rows.count - top : part_rows;
         const int mine = (rows.channels - left + Lanes - 1) / Lanes;
+        // Tested in the loop, it would make each load wait for the one before.
+        if (mine <= 0) {
+            return;
+        }
 
         // Differences from the first value keep their digits under a high baseline.
         float origin[most] = {};
@@ -55,7 +59,7 @@ struct part_step {
             origin[i] = rows.template intensity<Adds>(rows.at(top, trial) + left, i * Lanes);
         }
         GPUDSP_UNROLL(16)
-        for (int row = 1; mine > 0 && row < count; ++row) {
+        for (int row = 1; row < count; ++row) {
             const Raw* spectrum = rows.at(top + row, trial) + left;
             if (most == 1 || mine >= most) {
                 add_row<Lanes, Adds>(spectrum, most, origin, sums, squares);
