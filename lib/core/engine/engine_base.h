@@ -118,6 +118,7 @@ protected:
     void read_floats(std::size_t items, float* to, bool counts, float gain = 1);
 
     void put_mark(kernel::mark marked) const;
+    bool marks_are_heard() const { return d_on_mark != nullptr; }
     void warn(const std::string& message) const { d_on_warning(message); }
     void note(const std::string& message) const { d_on_note(message); }
 

@@ -73,6 +73,8 @@ mapped_bytes::mapped_bytes(const input_file& file, std::int64_t offset, std::int
     if (pages != MAP_FAILED) {
         d_pages = static_cast<std::byte*>(pages);
         d_guard = guard_range(d_pages, d_size);
+        // Or Linux files each page as recently used when it is unmapped, under one lock.
+        madvise(pages, d_size, MADV_SEQUENTIAL);
     }
 }
 

@@ -81,26 +81,19 @@ analyser::analyser(const settings& asked, const devices& on) : d_asked(asked), d
     }
 }
 
-answer analyser::run(const void* storage, std::optional<double> mean_power)
+answer analyser::run(const void* storage, std::optional<double> mean_power, const bin_ports& ports)
 {
     if (d_uploaded.bytes() > 0) {
         d_worker.copy(d_uploaded.data(), storage, d_uploaded.bytes());
         storage = d_uploaded.data();
     }
     if (d_sparse) {
-        answer found = run(*d_sparse, storage, mean_power);
+        answer found = run(*d_sparse, storage, mean_power, ports);
         if (!d_dense || is_complete(found)) {
             return found;
         }
     }
     return run(*d_dense, storage, mean_power);
-}
-
-void analyser::offer(const bin_ports& ports) const
-{
-    if (d_sparse) {
-        d_sparse->offer(ports);
-    }
 }
 
 bool analyser::is_complete(const answer& sparse) const
@@ -117,9 +110,12 @@ bool analyser::is_complete(const answer& sparse) const
            sparse.weakest_seen <= power(sparse.tones[0].coefficient * least_amplitude);
 }
 
-answer analyser::run(finder& chosen, const void* storage, std::optional<double> mean_power) const
+answer analyser::run(finder& chosen,
+                     const void* storage,
+                     std::optional<double> mean_power,
+                     const bin_ports& ports) const
 {
-    answer found = chosen.find(frame(storage, d_asked.input));
+    answer found = chosen.find(frame(storage, d_asked.input), ports);
     if (mean_power.value_or(0) > 0) {
         const double explained =
             d_asked.between_bins ? power_of_sum(d_asked, found.tones) : power_of(found.tones);

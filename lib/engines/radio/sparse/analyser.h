@@ -22,14 +22,18 @@ public:
      * \param storage a frame of finite samples
      * \param mean_power of all of them, if it is known. It shows up a burst that the check misses.
      */
-    answer run(const void* storage, std::optional<double> mean_power = std::nullopt);
-    void offer(const bin_ports& ports) const;
+    answer run(const void* storage,
+               std::optional<double> mean_power = std::nullopt,
+               const bin_ports& ports = {});
     //! The method must not be `sparse`, and the frame is in the worker's memory.
     answer run_densely(const void* storage) const { return run(*d_dense, storage, std::nullopt); }
 
 private:
     bool is_complete(const answer& sparse) const;
-    answer run(finder& chosen, const void* storage, std::optional<double> mean_power) const;
+    answer run(finder& chosen,
+               const void* storage,
+               std::optional<double> mean_power,
+               const bin_ports& ports = {}) const;
 
     settings d_asked;
     compute::queue& d_worker;

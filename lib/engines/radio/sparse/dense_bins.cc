@@ -24,7 +24,7 @@ public:
     {
     }
 
-    answer find(const frame& samples) override
+    answer find(const frame& samples, const bin_ports& /*ports*/) override
     {
         auto* spectrum = d_spectrum.data<complex<Real>>();
         if (samples.holds<Real>()) {

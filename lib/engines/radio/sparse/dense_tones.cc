@@ -30,7 +30,7 @@ public:
         make_room(peaks_for(asked.k));
     }
 
-    answer find(const frame& samples) override
+    answer find(const frame& samples, const bin_ports& /*ports*/) override
     {
         auto* spectrum = d_spectrum.data<complex<float>>();
         compute::run_each(d_queue, d_size, window_step{ samples, d_size, spectrum });

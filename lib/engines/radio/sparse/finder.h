@@ -56,9 +56,8 @@ class finder
 {
 public:
     virtual ~finder() = default;
-    virtual answer find(const frame& samples) = 0;
-    //! It may write its next answer there, which spares the trip back from the host.
-    virtual void offer(const bin_ports& /*ports*/) {}
+    //! It may write its answer to the ports, which spares the trip back from the host.
+    virtual answer find(const frame& samples, const bin_ports& ports) = 0;
 };
 
 std::unique_ptr<finder> make_sfft(const settings& asked, const devices& on);

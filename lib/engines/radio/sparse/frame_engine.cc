@@ -63,7 +63,7 @@ void frame_engine::revise(const std::function<void(sparse::settings&)>& edit)
     d_wanted = edited;
 }
 
-analyser& frame_engine::ready_analyser()
+analyser& frame_engine::revised_analyser()
 {
     const auto changeable = [](sparse::settings& all) {
         return std::tie(all.k, all.threshold_db, all.max_unexplained);
@@ -72,9 +72,8 @@ analyser& frame_engine::ready_analyser()
     if (changeable(d_asked) != changeable(d_wanted) || !d_place->analyser) {
         changeable(d_asked) = changeable(d_wanted);
         lock.unlock();
-        d_place->analyser.emplace(d_asked, devices{ queue(), d_place->reader });
+        return d_place->analyser.emplace(d_asked, devices{ queue(), d_place->reader });
     }
-    before_frame(*d_place->analyser);
     return *d_place->analyser;
 }
 
@@ -199,7 +198,7 @@ bool frame_engine::answers_unscanned(const void* frame)
     if (d_scans) {
         return false;
     }
-    const answer found = ready_analyser().run(frame);
+    const answer found = revised_analyser().run(frame, std::nullopt, ports());
     const bool stands = is_moderate(found);
     if (stands) {
         publish(found, 0);
@@ -243,8 +242,8 @@ void frame_engine::analyse(const void* frame, const scan_totals& whole)
     }
     const double rms = std::sqrt(whole.power);
     if (rms == 0 || (rms >= least_rms && rms <= most_rms)) {
-        analyser& finder = ready_analyser();
-        answer found = finder.run(frame, whole.power);
+        analyser& finder = revised_analyser();
+        answer found = finder.run(frame, whole.power, ports());
         if (d_place->seam) {
             d_place->seam->mend(frame, found, finder);
         }

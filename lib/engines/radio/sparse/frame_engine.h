@@ -37,8 +37,8 @@ protected:
     virtual void present(const answer& found, kernel::frame_result& result) = 0;
     //! Writes an item from the host's memory, if that output is connected.
     void put(int port, const void* item);
-    //! Is called before each analysis, when every output has room for an item.
-    virtual void before_frame(const analyser& /*finder*/) {}
+    //! Is asked before each analysis, when every output has room for an item.
+    virtual bin_ports ports() { return {}; }
 
     descriptions plan_for(const stream_description& input) override;
     descriptions open(const stream_description& input) override;
@@ -71,7 +71,7 @@ private:
     void choose_workplace();
     void forget_last_frame();
     core::history& held();
-    analyser& ready_analyser();
+    analyser& revised_analyser();
     void analyse_in_place(const void* frame);
     bool answers_unscanned(const void* frame);
     void analyse(const void* frame, const scan_totals& whole);

@@ -7,7 +7,6 @@
 
 #include <algorithm>
 #include <limits>
-#include <utility>
 
 namespace gr::gpudsp::sparse {
 namespace {
@@ -219,9 +218,9 @@ public:
         }
     }
 
-    answer find(const frame& samples) override
+    answer find(const frame& samples, const bin_ports& ports) override
     {
-        answer quick = d_quick.run(samples, std::exchange(d_ports, {}));
+        answer quick = d_quick.run(samples, ports);
         if (!d_thorough || !d_quick.missed_some()) {
             return quick;
         }
@@ -230,10 +229,7 @@ public:
         return power_of(thorough.tones) >= power_of(quick.tones) ? thorough : quick;
     }
 
-    void offer(const bin_ports& ports) override { d_ports = ports; }
-
 private:
-    bin_ports d_ports;
     placed_window<Real> d_window;
     attempt<Real> d_quick;
     std::optional<attempt<Real>> d_thorough;

@@ -43,22 +43,24 @@ public:
     }
 
 private:
-    void before_frame(const analyser& finder) override
+    bin_ports ports() override
     {
         const auto place = [&](int port) {
             return port < output_count() ? output(port).write_pointer() : nullptr;
         };
-        finder.offer({ static_cast<std::int32_t*>(place(0)), place(1) });
+        return { static_cast<std::int32_t*>(place(0)), place(1) };
     }
 
     void present(const answer& found, kernel::frame_result& result) override
     {
-        result.bins.reserve(found.tones.size());
-        result.coefficients.reserve(found.tones.size());
-        for (const tone& one : found.tones) {
-            result.bins.push_back(
-                static_cast<std::int32_t>(place_among(one.frequency, asked().size)));
-            result.coefficients.emplace_back(one.coefficient.re, one.coefficient.im);
+        if (marks_are_heard() || !found.is_written) {
+            result.bins.reserve(found.tones.size());
+            result.coefficients.reserve(found.tones.size());
+            for (const tone& one : found.tones) {
+                result.bins.push_back(
+                    static_cast<std::int32_t>(place_among(one.frequency, asked().size)));
+                result.coefficients.emplace_back(one.coefficient.re, one.coefficient.im);
+            }
         }
         if (found.is_written) {
             for (int port = 0; port < output_count(); ++port) {

@@ -30,7 +30,7 @@ public:
     {
     }
 
-    answer find(const frame& samples) override
+    answer find(const frame& samples, const bin_ports& /*ports*/) override
     {
         compute::run_each(
             d_on.reader, d_cells, subsample_step{ d_plan, samples, d_rows.destination() }, 1024);
