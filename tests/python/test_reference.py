@@ -3,6 +3,7 @@
 
 import ast
 import inspect
+import operator
 import re
 
 import manual_pages
@@ -31,6 +32,39 @@ PLAIN_ARGUMENTS = {
     *("path", "name", "dm", "dms", "dm_min", "dm_max", "values"),
     *("sample_type", "channels", "polarisations", "trials"),
 }
+# Programs give these by keyword, so none may be renamed. New arguments go after them.
+RELEASED_SIGNATURES = [
+    "channel_list(frequencies, rates, bandwidths, like)",
+    "channelizer.delay(index)",
+    "channelizer.output_format(port)",
+    "channelizer.prepare(input)",
+    "channelizer.set_bandwidths(bandwidths, transition, attenuation, at)",
+    "channelizer.set_center_freq(center_freq, at)",
+    "channelizer.set_filter(index, bandwidth, transition, attenuation, at)",
+    "channelizer.set_frequencies(frequencies, at)",
+    "channelizer.set_frequency(index, frequency, at)",
+    "channelizer.set_muted(index, muted, at)",
+    "channelizer.set_muted_channels(indices, at)",
+    "channelizer.set_taps(index, taps, at)",
+    "channelizer.taps(index)",
+    "dedisperser.prepare(input)",
+    "dedisperser_sizes(format, description, dms, channels, decimation, fft_size, overlap)",
+    "describe(path, dataset)",
+    "description_tags(format, description, offset)",
+    "filterbank_names(prefix, dms, part)",
+    "filterbank_sink.set_paths(paths)",
+    "filterbank_sink.set_settings(json)",
+    "filterbank_sink.summarise(summaries)",
+    "group_recordings(paths, sample_rate, sample_type, polarisations)",
+    "join_filterbanks(parts, path, overwrite, progress)",
+    "read_channels(path)",
+    "read_description(value)",
+    "read_taps(path)",
+    "timestamp.advanced(samples, sample_rate)",
+    "timestamp.from_mjd(mjd)",
+    "timestamp.seconds_since(earlier)",
+    "uniform_grid(first, spacing, count)",
+]
 
 
 def parameters(function):
@@ -77,6 +111,12 @@ def test_arguments_and_defaults(name):
         if default:
             stated, actual = (eval(text, dict(PUBLIC)) for text in (default, bound[argument]))
             assert stated == actual or repr(stated) == repr(actual), argument
+
+
+@pytest.mark.parametrize("signature", RELEASED_SIGNATURES)
+def test_released_keywords_keep_their_names(signature):
+    name, *arguments = re.findall(r"[\w.]+", signature)
+    assert list(parameters(operator.attrgetter(name)(gpudsp)))[: len(arguments)] == arguments
 
 
 @pytest.mark.parametrize("name", [*TYPES, "user_block"])

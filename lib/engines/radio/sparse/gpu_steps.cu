@@ -29,7 +29,6 @@ using namespace sparse;
     GPUDSP_TEAMS(mark_step<Real>);                                                                 \
     GPUDSP_TEAMS(estimate_step<Real>);                                                             \
     GPUDSP_TEAMS(check_step<Real>);                                                                \
-    GPUDSP_FOR_EACH(write_bins_step<Real>);                                                        \
     GPUDSP_FOR_EACH(convert_step<Real>);                                                           \
     GPUDSP_SELECTION(all_bins<Real>)
 

@@ -79,15 +79,9 @@ public:
         estimate(cells);
         d_list.rank();
         d_held_out.check(samples, d_list);
-        const bool writes = ports.bins != nullptr;
-        if (writes) {
-            compute::run_each(d_on.worker,
-                              d_list.k(),
-                              write_bins_step<Real>{ d_list.list().result, ports, d_plan.size });
-        }
-        const report& result = d_list.fetch();
+        const report& result = d_list.fetch(ports);
         answer found{ d_list.fetched_tones(), method::sparse };
-        found.is_written = writes;
+        found.is_written = ports.bins != nullptr;
         held_out::judge(found, result);
         const double weakest =
             found.tones.size() < d_list.k() ? 0 : power(found.tones.back().coefficient);

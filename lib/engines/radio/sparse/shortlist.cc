@@ -63,14 +63,15 @@ tone_list shortlist::list() const
 
 void shortlist::clear() { d_queue.zero(list().result, sizeof(report::counts)); }
 
-report& shortlist::fetch()
+report& shortlist::fetch(const bin_ports& ports)
 {
-    if (d_report.mapped() != nullptr && d_report.bytes() < 256 << 10) {
-        compute::run_each(
-            d_queue,
-            d_report.bytes() / sizeof(wide),
-            publish_step{ d_report.on_device<wide>(), static_cast<wide*>(d_report.mapped()) });
-    } else {
+    auto* on_host = static_cast<wide*>(d_report.bytes() < 256 << 10 ? d_report.mapped() : nullptr);
+    if (on_host != nullptr || ports.bins != nullptr) {
+        compute::run_each(d_queue,
+                          d_report.bytes() / sizeof(wide),
+                          publish_step{ list().result, on_host, ports, d_k });
+    }
+    if (on_host == nullptr) {
         d_report.download();
     }
     d_queue.wait_eagerly();

@@ -58,29 +58,20 @@ struct tone_list {
     }
 };
 
-//! Copies a report to the host, sooner than a copy engine would start.
+//! Copies a report to the host, sooner than a copy engine would start, and its tones to the ports.
 struct publish_step {
-    const wide* from;
-    wide* to;
-
-    GPUDSP_HOST_DEVICE void operator()(std::size_t i) const { to[i] = from[i]; }
-};
-
-//! Writes a report's tones as the sparse FFT's outputs, with their padding.
-template <typename Real>
-struct write_bins_step {
     report* result;
+    wide* on_host; //!< or null
     bin_ports ports;
-    unsigned size;
+    unsigned k;
 
     GPUDSP_HOST_DEVICE void operator()(std::size_t i) const
     {
-        const bool is_tone = i < result->totals.kept;
-        const tone one = is_tone ? result->tones()[i] : tone{};
-        ports.bins[i] = is_tone ? static_cast<int>(place_among(one.frequency, size)) : -1;
-        if (auto* parts = static_cast<Real*>(ports.coefficients)) {
-            parts[2 * i] = static_cast<Real>(one.coefficient.re);
-            parts[2 * i + 1] = static_cast<Real>(one.coefficient.im);
+        if (on_host != nullptr) {
+            on_host[i] = reinterpret_cast<const wide*>(result)[i];
+        }
+        if (ports.bins != nullptr && i < k) {
+            ports.write(i, i < result->totals.kept ? result->tones() + i : nullptr);
         }
     }
 };
@@ -107,7 +98,7 @@ public:
     void rank() { d_ranker->run(list(), d_k); }
 
     //! Waits for all that is queued.
-    report& fetch();
+    report& fetch(const bin_ports& ports = {});
     bool overflowed() const { return d_report.on_host<report>()->totals.listed > d_capacity; }
     std::vector<tone> fetched_tones() const;
     //! Puts these in the place of the report's tones.

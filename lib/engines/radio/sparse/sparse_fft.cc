@@ -48,7 +48,10 @@ private:
         const auto place = [&](int port) {
             return port < output_count() ? output(port).write_pointer() : nullptr;
         };
-        return { static_cast<std::int32_t*>(place(0)), place(1) };
+        return { static_cast<std::int32_t*>(place(0)),
+                 place(1),
+                 __builtin_ctzll(asked().size),
+                 asked().doubles };
     }
 
     void present(const answer& found, kernel::frame_result& result) override

@@ -25,6 +25,21 @@ struct tone {
 struct bin_ports {
     std::int32_t* bins = nullptr;
     void* coefficients = nullptr;
+    int size_bits = 0;
+    bool doubles = false;
+
+    //! Without a tone, it pads.
+    GPUDSP_HOST_DEVICE void write(std::size_t i, const tone* one) const
+    {
+        bins[i] = one != nullptr ? static_cast<int>(one->frequency >> (64 - size_bits)) : -1;
+        const wide value = one != nullptr ? one->coefficient : wide{};
+        if (coefficients != nullptr && doubles) {
+            static_cast<wide*>(coefficients)[i] = value;
+        } else if (coefficients != nullptr) {
+            static_cast<complex<float>*>(coefficients)[i] = { static_cast<float>(value.re),
+                                                              static_cast<float>(value.im) };
+        }
+    }
 };
 
 //! For any number of turns.

@@ -243,6 +243,7 @@ py::cpp_function repeater(engine_runner& self,
         made.reserve(kinds.size());
         {
             const py::gil_scoped_release released;
+            const device_scope scope(x.where); // so that the context is changed only once
             for (const auto& [type, shape] : kinds) {
                 made.push_back(array::empty(x.where, type, shape));
             }
