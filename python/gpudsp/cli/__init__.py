@@ -8,7 +8,7 @@ from importlib import import_module
 from gnuradio import gpudsp
 
 from .console import say
-from .options import Parser
+from .parser import Parser
 from .process import INTERRUPTED, interruptible, library_output_on_stderr
 
 SUBCOMMANDS = (

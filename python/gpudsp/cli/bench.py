@@ -6,17 +6,18 @@ deramp-tiles, fft, upsample and offsets can also be named singly, as in dedisper
 """
 
 import json
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 from typing import Any
 
 from .. import bench
 from . import options
+from .parser import Parser
 
 
-def add_arguments(parser: ArgumentParser) -> None:
+def add_arguments(parser: Parser) -> None:
     cases = f"{', '.join(bench.case_names())} (default: all but {', '.join(bench.ONLY_WHEN_NAMED)})"
-    parser.add_argument("cases", nargs="*", metavar="CASE", help=cases)
-    parser.add_argument("--json", action="store_true", help="print every figure as JSON")
+    parser.add("cases CASE", str, cases, nargs="*")
+    parser.add("--json", bool, "print every figure as JSON")
     options.add_device(parser)
     parser.set_defaults(device="auto")
 

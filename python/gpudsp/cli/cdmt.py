@@ -8,70 +8,46 @@ import numpy as np
 
 from ..pipelines import cdmt
 from . import options
+from .parser import Parser
+from .values import INT64_MAX, dm_range, whole_number
 
 
-def add_arguments(parser: options.Parser) -> None:
-    add = parser.add_argument
-    add("input", metavar="FILE.h5", help="any one of the observation's four .h5 files")
+def add_arguments(parser: Parser) -> None:
+    add = parser.add
+    add("input FILE.h5", str, "any one of the observation's four .h5 files")
     add(
-        "-d",
+        "-d START,STEP,COUNT",
+        _float32_dms,
+        "trial dispersion measures, in pc/cm^3",
         dest="dms",
         required=True,
-        type=_float32_dms,
-        metavar="START,STEP,COUNT",
-        help="trial dispersion measures, in pc/cm^3",
     )
     add(
         "-P",
+        whole_number(0),
+        "the number after _P in the output's names (default: %(default)s)",
         dest="part",
-        type=options.whole_number(0),
-        help="the number after _P in the output's names (default: %(default)s)",
     )
     add(
         "-D",
+        whole_number(0),
+        "which GPU, unless --device is given; with none, the CPU runs (default: %(default)s)",
         dest="gpu",
-        type=options.whole_number(0),
-        help="which GPU, unless --device is given; with none, the CPU runs (default: %(default)s)",
     )
-    add(
-        "-b",
-        dest="decimation",
-        type=options.whole_number(1),
-        help="spectra to average into one (default: %(default)s)",
-    )
-    add(
-        "-N",
-        dest="fft_size",
-        type=options.whole_number(1),
-        help="samples in the forward FFT (default: %(default)s)",
-    )
-    add(
-        "-n",
-        dest="overlap",
-        type=options.whole_number(0),
-        help="samples dropped at each end of an FFT (default: %(default)s)",
-    )
-    add("-o", dest="prefix", help="the path up to _cDM (default: %(default)s)")
-    add(
-        "-s",
-        dest="skip",
-        type=options.whole_number(0, options.INT64_MAX),
-        help="input samples to skip",
-    )
-    add(
-        "-r",
-        dest="read",
-        type=options.whole_number(1, options.INT64_MAX),
-        help="input samples to read (default: all)",
-    )
+    add("-b", whole_number(1), "spectra to average into one", dest="decimation")
+    add("-N", whole_number(1), "samples in the forward FFT", dest="fft_size")
+    add("-n", whole_number(0), "samples dropped at each end of an FFT", dest="overlap")
+    add("-o", str, "the path up to _cDM", dest="prefix")
+    add("-s", whole_number(0, INT64_MAX), "input samples to skip", dest="skip")
+    add("-r", whole_number(1, INT64_MAX), "input samples to read (default: all)", dest="read")
     options.add_gpu_memory(parser)
-    add("--device", help="auto, cpu, cuda or cuda:N, in place of -D")
+    add("--device", str, "auto, cpu, cuda or cuda:N, in place of -D")
     parser.runs(cdmt)
 
 
 def _float32_dms(text: str) -> list[float]:
     """Rounded as cdmt rounds them, which decides the last digit of some file names."""
-    dms = options.dm_range(text)
+    dms = dm_range(text)
     with np.errstate(all="ignore"):  # the dedisperser refuses a DM that overflows
         steps = np.arange(dms.trials, dtype=np.float32) * np.float32(float(dms.step))
         return [float(dm) for dm in np.float32(float(dms.start)) + steps]

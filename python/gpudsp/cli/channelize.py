@@ -11,65 +11,51 @@ from argparse import ArgumentTypeError
 from ..pipelines import channelize
 from ..text.channel_file import ChannelEntry
 from . import inputs, options
+from .parser import Parser
+from .values import hertz, non_negative, number, positive_hertz, whole_number
 
 
-def add_arguments(parser: options.Parser) -> None:
-    parser.add_argument(
-        "-o", "--output", required=True, metavar="PREFIX", help="the files' path up to _000"
-    )
+def add_arguments(parser: Parser) -> None:
+    parser.add.output("PREFIX", "the files' path up to _000")
     options.add_overwrite(parser)
     options.add_device(parser)
     inputs.add_radio(parser)
 
-    add = parser.add_argument_group("the channels").add_argument
+    add = parser.group("the channels")
     add(
-        "--channel",
+        "--channel FREQ:RATE[:BANDWIDTH]",
+        _channel_entry,
+        "may be repeated; FREQ is absolute, and BANDWIDTH defaults to 0.9 of RATE",
         dest="channels",
-        type=_channel_entry,
         action="append",
-        metavar="FREQ:RATE[:BANDWIDTH]",
-        help="may be repeated; FREQ is absolute, and BANDWIDTH defaults to 0.9 of RATE",
     )
     add(
-        "--channels-file",
+        "--channels-file CSV",
+        str,
+        "frequency, rate and optional bandwidth on each line; may be repeated",
         action="append",
-        metavar="CSV",
-        help="frequency, rate and optional bandwidth on each line; may be repeated",
     )
-    add("--taps", metavar="FILE", help="every channel's filter, at the input's rate: a tap a line")
+    add("--taps FILE", str, "every channel's filter, at the input's rate: a tap a line")
     add(
-        "--transition",
-        type=options.positive_hertz,
-        metavar="HZ",
-        help="from the passband to the stop band (default: chosen from the bandwidth and rate)",
+        "--transition HZ",
+        positive_hertz,
+        "from the passband to the stop band (default: chosen from the bandwidth and rate)",
     )
-    add(
-        "--attenuation",
-        type=options.number,
-        metavar="DB",
-        help="of the stop band: 20 to 140 (default: 100)",
-    )
-    add("--analytic", action="store_true", help="double a real input, so a cosine keeps its level")
-    add("--real", action="store_true", help="write real samples (rf32) and not complex (cf32)")
-    add(
-        "--offset",
-        type=options.hertz,
-        metavar="HZ",
-        help="where FREQ lies in the output (default: 0, or RATE / 4 with --real)",
-    )
+    add("--attenuation DB", number, "of the stop band: 20 to 140 (default: 100)")
+    add("--analytic", bool, "double a real input, so a cosine keeps its level")
+    add("--real", bool, "write real samples (rf32) and not complex (cf32)")
+    add("--offset HZ", hertz, "where FREQ lies in the output (default: 0, or RATE / 4 with --real)")
 
-    add = parser.add_argument_group("tuning").add_argument
+    add = parser.group("tuning")
     add(
-        "--fft-size",
-        type=options.whole_number(0),
-        metavar="SAMPLES",
-        help="of the forward FFT (default: chosen from the filters and rates)",
+        "--fft-size SAMPLES",
+        whole_number(0),
+        "of the forward FFT (default: chosen from the filters and rates)",
     )
     add(
-        "--latency",
-        type=options.non_negative,
-        metavar="S",
-        help="the longest that a sample of a live input may wait (default: no bound)",
+        "--latency S",
+        non_negative,
+        "the longest that a sample of a live input may wait (default: no bound)",
     )
     parser.runs(channelize)
 
@@ -80,7 +66,7 @@ def _channel_entry(text: str) -> ChannelEntry:
         raise ArgumentTypeError(f"'{text}' is not FREQ:RATE[:BANDWIDTH], like 14.074M:12k:3k")
     values = []
     for name, field in zip(("frequency", "rate", "bandwidth"), fields, strict=False):
-        parse = options.hertz if name == "frequency" else options.positive_hertz
+        parse = hertz if name == "frequency" else positive_hertz
         try:
             values.append(parse(field))
         except ArgumentTypeError as error:

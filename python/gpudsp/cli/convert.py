@@ -7,27 +7,24 @@ count as channels, and a filterbank's IFs as polarisations. Lost frames are zero
 
 from ..pipelines import convert
 from . import inputs, options
+from .parser import Parser
 
 
-def add_arguments(parser: options.Parser) -> None:
-    add = parser.add_argument
+def add_arguments(parser: Parser) -> None:
+    add = parser.add
     add(
-        "inputs",
-        nargs="+",
-        metavar="INPUT",
-        help="DADA, GUPPI, VDIF, filterbank, PSRFITS, LOFAR, SigMF, WAV or raw; several form one "
+        "inputs INPUT",
+        str,
+        "DADA, GUPPI, VDIF, filterbank, PSRFITS, LOFAR, SigMF, WAV or raw; several form one "
         "sequence",
+        nargs="+",
     )
-    add("-o", "--output", required=True, metavar="OUT.npy", help="the file to write")
-    add(
-        "--calibrated",
-        action="store_true",
-        help="turn a filterbank's levels back into the values that they stand for",
-    )
+    add.output("OUT.npy", "the file to write")
+    add("--calibrated", bool, "turn a filterbank's levels back into the values that they stand for")
     add(
         "--output-format",
-        choices=("npy", "sigproc", "psrfits"),
-        help="spectra may also become a filterbank or PSRFITS (default: %(default)s)",
+        ("npy", "sigproc", "psrfits"),
+        "spectra may also become a filterbank or PSRFITS",
     )
     inputs.add_span(add)
     inputs.add_recording(parser)

@@ -6,16 +6,13 @@ cover are 0.
 """
 
 from ..pipelines import coregister
-from . import inputs, options
+from . import inputs
+from .parser import Parser
 
 
-def add_arguments(parser: options.Parser) -> None:
-    parser.add_argument(
-        "-o",
-        "--output",
-        required=True,
-        metavar="OUT",
-        help="an ENVI image, or a GeoTIFF if it ends in .tif; for several secondaries, a folder",
+def add_arguments(parser: Parser) -> None:
+    parser.add.output(
+        "OUT", "an ENVI image, or a GeoTIFF if it ends in .tif; for several secondaries, a folder"
     )
     inputs.add_images(parser, "images of the same ground", several=True)
     inputs.add_registration(parser)

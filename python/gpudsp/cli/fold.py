@@ -6,23 +6,23 @@ archive ends in .part until it is complete. Where there are several observations
 or pulsars, each one's name goes before the ending of the archive and of the picture.
 """
 
-from argparse import ArgumentParser
-
 from ..pipelines import fold
 from . import inputs, options
+from .parser import Parser
+from .values import non_negative, number, positive, whole_number
 
 
-def add_arguments(parser: options.Parser) -> None:
-    add = parser.add_argument
+def add_arguments(parser: Parser) -> None:
+    add = parser.add
     add(
-        "inputs",
-        nargs="+",
-        metavar="INPUT",
-        help="a filterbank or search-mode PSRFITS; DADA, GUPPI RAW, VDIF, a LOFAR .h5, SigMF, WAV "
+        "inputs INPUT",
+        str,
+        "a filterbank or search-mode PSRFITS; DADA, GUPPI RAW, VDIF, a LOFAR .h5, SigMF, WAV "
         "or raw IQ; or a radio, such as soapy:driver=rtlsdr",
+        nargs="+",
     )
-    add("-o", "--output", required=True, metavar="OUT.fits", help="the archive")
-    add("--plot", metavar="PICTURE.png", help="also draw the result; or .pdf, .svg, .jpg")
+    add.output("OUT.fits", "the archive")
+    add("--plot PICTURE.png", str, "also draw the result; or .pdf, .svg, .jpg")
     options.add_overwrite(parser)
     inputs.add_span(add)
     inputs.add_gain(add)
@@ -34,59 +34,46 @@ def add_arguments(parser: options.Parser) -> None:
     parser.runs(fold)
 
 
-def _add_pulsars(parser: ArgumentParser) -> None:
-    add = parser.add_argument_group(
-        "the pulsar; repeat any of the first three for more"
-    ).add_argument
+def _add_pulsars(parser: Parser) -> None:
+    add = parser.group("the pulsar; repeat any of the first three for more")
     add(
-        "--par",
+        "--par FILE",
+        str,
+        "a timing model, which needs PINT; this and the next two may be repeated, for more pulsars",
         action="append",
-        metavar="FILE",
-        help="a timing model, which needs PINT; "
-        "this and the next two may be repeated, for more pulsars",
     )
     add(
-        "--polyco",
+        "--polyco FILE",
+        str,
+        "polycos in TEMPO's format; of several pulsars in it, the input's source is taken",
         action="append",
-        metavar="FILE",
-        help="polycos in TEMPO's format; of several pulsars in it, the input's source is taken",
     )
-    add("--period", action="append", type=options.positive, metavar="S", help="a fixed period")
-    add("--dm", type=options.number, help="in pc/cm^3; --period needs it (default: the file's)")
-    add("--rm", type=options.number, help="Faraday rotation to remove coherently, in rad/m^2")
+    add("--period S", positive, "a fixed period", action="append")
+    add("--dm", number, "in pc/cm^3; --period needs it (default: the file's)")
+    add("--rm", number, "Faraday rotation to remove coherently, in rad/m^2")
 
 
-def _add_resolution(parser: ArgumentParser) -> None:
-    group = parser.add_argument_group("the profiles")
-    add, length = group.add_argument, group.add_mutually_exclusive_group().add_argument
-    add(
-        "--bins", type=options.whole_number(2), metavar="N", help="in a turn (default: %(default)s)"
-    )
+def _add_resolution(parser: Parser) -> None:
+    add = parser.group("the profiles")
+    length = add.one_of()
+    add("--bins N", whole_number(2), "in a turn")
     length(
-        "--subint",
-        type=options.positive,
-        metavar="S",
-        help="seconds in a sub-integration (default: 10, or a period that is longer)",
+        "--subint S",
+        positive,
+        "seconds in a sub-integration (default: 10, or a period that is longer)",
     )
-    length("--single-pulses", action="store_true", help="a sub-integration for each pulse")
+    length("--single-pulses", bool, "a sub-integration for each pulse")
+    add("--cut PHASE", non_negative, "where single pulses part")
     add(
-        "--cut",
-        type=options.non_negative,
-        metavar="PHASE",
-        help="where single pulses part (default: %(default)s)",
-    )
-    add(
-        "--channels",
-        type=options.whole_number(1),
-        metavar="N",
-        help="for each subband of voltages: a power of two up to 4096 (default: as many as the "
+        "--channels N",
+        whole_number(1),
+        "for each subband of voltages: a power of two up to 4096 (default: as many as the "
         "bins allow, up to 1024 in all)",
     )
     add(
-        "--decimate",
-        type=options.whole_number(1),
-        metavar="N",
-        help="their spectra to average before folding (default: up to a quarter of a bin)",
+        "--decimate N",
+        whole_number(1),
+        "their spectra to average before folding (default: up to a quarter of a bin)",
     )
-    add("--product", choices=("I", "IQUV", "coherence"), help="of voltages (default: IQUV, or I)")
-    add("--kurtosis", action="store_true", help="leave out interference in voltages")
+    add("--product", ("I", "IQUV", "coherence"), "of voltages (default: IQUV, or I)")
+    add("--kurtosis", bool, "leave out interference in voltages")

@@ -2,26 +2,25 @@
 """Describe a recording: DADA, GUPPI, VDIF, LOFAR, filterbank, WAV, SigMF, or an image."""
 
 import json
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 from typing import Any
 
 from ..pipelines import info
 from ..text.printable import printable
 from .console import say
+from .parser import Parser
 
 
-def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("file", metavar="FILE", help="of SigMF, either file or the stem")
-    parser.add_argument(
-        "--dataset",
+def add_arguments(parser: Parser) -> None:
+    parser.add("file FILE", str, "of SigMF, either file or the stem")
+    parser.add(
+        "--dataset PATH",
+        str,
+        "an image in an HDF5 file, by the end of its path (default: the first)",
         default="",
-        metavar="PATH",
-        help="an image in an HDF5 file, by the end of its path (default: the first)",
     )
-    parser.add_argument(
-        "--json",
-        action="store_true",
-        help="print JSON, with every channel's frequency, in Hz, seconds and degrees",
+    parser.add(
+        "--json", bool, "print JSON, with every channel's frequency, in Hz, seconds and degrees"
     )
 
 

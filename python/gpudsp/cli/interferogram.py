@@ -8,48 +8,41 @@ and PREFIX.cor (float32) is the coherence there. Each has an ENVI header, so tha
 from argparse import ArgumentTypeError
 
 from ..pipelines import interferogram
-from . import inputs, options
+from . import inputs
+from .parser import Parser
+from .values import number, per_axis, whole_number
 
 
-def add_arguments(parser: options.Parser) -> None:
-    parser.add_argument(
-        "-o", "--output", required=True, metavar="PREFIX", help="the files' path up to .int"
-    )
+def add_arguments(parser: Parser) -> None:
+    parser.add.output("PREFIX", "the files' path up to .int")
     inputs.add_images(parser, "another, which is on the same grid unless --coregister is given")
 
-    add = parser.add_argument_group("the interferogram").add_argument
+    add = parser.group("the interferogram")
     add(
-        "--looks",
-        type=options.per_axis(1),
-        metavar="AZIMUTH,RANGE",
-        help="rows and columns averaged into a cell, or one number for both (default: %(default)s)",
+        "--looks AZIMUTH,RANGE",
+        per_axis(1),
+        "rows and columns averaged into a cell, or one number for both",
     )
     add(
-        "--oversample",
-        type=options.whole_number(1, 16),
-        metavar="FACTOR",
-        help="in range, so that the product does not alias: 1 to 16 (default: %(default)s)",
+        "--oversample FACTOR",
+        whole_number(1, 16),
+        "in range, so that the product does not alias: 1 to 16",
     )
-    add("--coregister", action="store_true", help="first put the secondary on the reference's grid")
+    add("--coregister", bool, "first put the secondary on the reference's grid")
     add(
-        "--flatten",
+        "--flatten PHASE",
+        str,
+        "before the looks, take out an estimated ramp of fringes, or this image of radians",
         nargs="?",
         const=True,
-        metavar="PHASE",
-        help="before the looks, take out an estimated ramp of fringes, or this image of radians",
     )
-    add(
-        "--filter",
-        type=_strength,
-        metavar="ALPHA",
-        help="Goldstein's filter on PREFIX.int: 0 (none) to 1",
-    )
+    add("--filter ALPHA", _strength, "Goldstein's filter on PREFIX.int: 0 (none) to 1")
     inputs.add_registration(parser)
     parser.runs(interferogram)
 
 
 def _strength(text: str) -> float:
-    value = options.number(text)
+    value = number(text)
     if not 0 <= value <= 1:
         raise ArgumentTypeError(f"{text} is not a strength; it must be from 0 to 1")
     return value

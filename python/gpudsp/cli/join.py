@@ -6,12 +6,11 @@ The parts are one DM's files of one observation, such as PREFIX_cDM012.44_P*.fil
 
 from ..pipelines import join
 from . import options
+from .parser import Parser
 
 
-def add_arguments(parser: options.Parser) -> None:
-    parser.add_argument("parts", nargs="+", metavar="PART.fil", help="SIGPROC filterbanks")
-    parser.add_argument(
-        "-o", "--output", required=True, metavar="OUT.fil", help="the filterbank to write"
-    )
+def add_arguments(parser: Parser) -> None:
+    parser.add("parts PART.fil", str, "SIGPROC filterbanks", nargs="+")
+    parser.add.output("OUT.fil", "the filterbank to write")
     options.add_overwrite(parser)
     parser.runs(join)

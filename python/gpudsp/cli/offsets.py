@@ -9,51 +9,36 @@ the reference, in pixels. Rows are azimuth, and columns are range.
 from argparse import ArgumentTypeError
 
 from ..pipelines import offsets
-from . import inputs, options
-
-# The block's limits, in pixels.
-_SIZES = (
-    ("--window", 8, 1024, "the size of a window"),
-    ("--search", 1, 1024, "how far to look each way; offsets must be 0.5 less"),
-    ("--step", 1, 1 << 24, "from one window to the next"),
-)
+from . import inputs
+from .parser import Parser
+from .values import number, per_axis
 
 
-def add_arguments(parser: options.Parser) -> None:
-    parser.add_argument(
-        "-o",
-        "--output",
-        required=True,
-        metavar="OUT.csv",
-        help="the table, or a GeoTIFF if it ends in .tif",
-    )
+def add_arguments(parser: Parser) -> None:
+    parser.add.output("OUT.csv", "the table, or a GeoTIFF if it ends in .tif")
     inputs.add_images(parser, "another of the same shape")
 
-    group = parser.add_argument_group("the windows; a size is one number, or AZIMUTH,RANGE")
-    for flag, least, most, meaning in _SIZES:
-        group.add_argument(
-            flag,
-            type=options.per_axis(least, most),
-            metavar="PIXELS",
-            help=f"{meaning} (default: %(default)s)",
-        )
-    group.add_argument(
+    add = parser.group("the windows; a size is one number, or AZIMUTH,RANGE")
+    add("--window PIXELS", per_axis(8, 1024), "the size of a window")
+    add("--search PIXELS", per_axis(1, 1024), "how far to look each way; offsets must be 0.5 less")
+    add("--step PIXELS", per_axis(1, 1 << 24), "from one window to the next")
+    add(
         "--no-deramp",
+        bool,
+        "leave each window's phase ramp in, for images whose spectra are centred on 0",
         dest="deramp",
         action="store_false",
-        help="leave each window's phase ramp in, for images whose spectra are centred on 0",
     )
-    group.add_argument(
-        "--min-peak",
-        type=_correlation,
-        metavar="PEAK",
-        help="the least correlation that is valid (default: 5.5 / sqrt(pixels in a window))",
+    add(
+        "--min-peak PEAK",
+        _correlation,
+        "the least correlation that is valid (default: 5.5 / sqrt(pixels in a window))",
     )
     parser.runs(offsets)
 
 
 def _correlation(text: str) -> float:
-    value = options.number(text)
+    value = number(text)
     if abs(value) > 1:
         raise ArgumentTypeError(f"{text} is not a correlation; it must be from -1 to 1")
     return value

@@ -1,177 +1,53 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""The argument parser, and the options and value types that subcommands share."""
+"""The options that say where and how the work is done, which several commands share."""
 
-import math
 import re
-from argparse import ArgumentParser, ArgumentTypeError
-from collections.abc import Callable
-from dataclasses import MISSING, fields
-from decimal import Decimal, InvalidOperation
-from typing import Any, NamedTuple, NoReturn
+from argparse import ArgumentTypeError
 
-from ..text.hertz import parse_hertz
-from .console import run_pipeline
-
-# The blocks take C++ integers, and pybind11 answers a larger one with a page of signatures.
-INT32_MAX = 2**31 - 1
-INT64_MAX = 2**63 - 1
-MAX_DMS = 100_000
+from .parser import Group, Parser
+from .values import byte_size
 
 
-class Parser(ArgumentParser):
-    """Reports a fault in one line, and takes `-5,1,10` and `-490k:10k` for values."""
-
-    def __init__(self, **keywords: Any) -> None:
-        super().__init__(allow_abbrev=False, **keywords)
-        self._negative_number_matcher = re.compile(r"-(\.?\d|inf|nan)")
-
-    def error(self, message: str) -> NoReturn:
-        self.exit(2, f"{self.prog}: error: {message} (see {self.prog} --help)\n")
-
-    def runs(self, pipeline: Any, then: Callable[[Any], None] = lambda _result: None) -> None:
-        """The options' destinations are the fields of its Settings, which give the defaults."""
-        self.set_defaults(run=lambda args: then(run_pipeline(pipeline, args)))
-        for field in fields(pipeline.Settings):
-            if field.default is not MISSING:
-                self.set_defaults(**{field.name: [] if field.default == () else field.default})
+def add_device(parser: Parser) -> None:
+    parser.add("--device", str, "auto (the default: a GPU if there is one), cpu, cuda or cuda:N")
 
 
-class DmRange(NamedTuple):
-    """Evenly spaced trial DMs, in decimal so that steps of 0.1 stay clean."""
-
-    start: Decimal
-    step: Decimal
-    trials: int
-
-
-def add_device(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "--device", help="auto (the default: a GPU if there is one), cpu, cuda or cuda:N"
-    )
-
-
-def add_survey(parser: ArgumentParser) -> None:
-    add = parser.add_argument_group("where the work is done").add_argument
+def add_survey(parser: Parser) -> None:
+    add = parser.group("where the work is done")
     add(
         "--device",
-        help="auto (the default: a GPU if there is one), cpu, cuda or cuda:N; a list such as "
+        str,
+        "auto (the default: a GPU if there is one), cpu, cuda or cuda:N; a list such as "
         "cuda:0,cuda:1 starts a process for each",
     )
     add(
-        "--shard",
-        type=_shard,
-        metavar="I/N",
-        help="make share I, counted from 0, of N; auto asks Slurm or mpirun (default: make all)",
+        "--shard I/N",
+        _shard,
+        "make share I, counted from 0, of N; auto asks Slurm or mpirun (default: make all)",
     )
-    add("--resume", action="store_true", help="make only the files that are not complete")
+    add("--resume", bool, "make only the files that are not complete")
     add_gpu_memory(parser)
 
 
-def add_gpu_memory(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "--gpu-memory",
-        type=byte_size,
-        metavar="SIZE",
-        help="the most to use, in binary units such as 512M or 1.5GiB "
+def add_gpu_memory(parser: Parser) -> None:
+    parser.add(
+        "--gpu-memory SIZE",
+        byte_size,
+        "the most to use, in binary units such as 512M or 1.5GiB "
         "(default: 4G, or as much more as the job needs)",
     )
 
 
-def add_precision(add: Callable[..., Any], auto_means: str) -> None:
+def add_precision(add: Group, auto_means: str) -> None:
     add(
         "--precision",
-        choices=("auto", "single", "half"),
-        help=f"of coherent dedispersion on a GPU; auto is half {auto_means} (default: %(default)s)",
+        ("auto", "single", "half"),
+        f"of coherent dedispersion on a GPU; auto is half {auto_means}",
     )
 
 
-def add_overwrite(parser: ArgumentParser) -> None:
-    parser.add_argument("--overwrite", action="store_true", help="replace existing files")
-
-
-def whole_number(least: int, most: int = INT32_MAX) -> Callable[[str], int]:
-    def parse(text: str) -> int:
-        try:
-            value = int(text)
-        except ValueError:
-            raise ArgumentTypeError(f"'{text}' is not a whole number") from None
-        if value < least:
-            raise ArgumentTypeError(f"{value} is too small; it must be at least {least}")
-        if value > most:
-            raise ArgumentTypeError(f"{value} is too large; it must be at most {most}")
-        return value
-
-    return parse
-
-
-def per_axis(least: int, most: int = INT32_MAX) -> Callable[[str], tuple[int, int]]:
-    def parse(text: str) -> tuple[int, int]:
-        parts = text.split(",")
-        if len(parts) > 2:
-            raise ArgumentTypeError(f"'{text}' is neither one number nor AZIMUTH,RANGE")
-        size = whole_number(least, most)
-        return size(parts[0]), size(parts[-1])
-
-    return parse
-
-
-def image_shape(text: str) -> tuple[int, int]:
-    if text.count(",") != 1:
-        raise ArgumentTypeError(f"'{text}' is not ROWS,COLS, like 2000,500")
-    return per_axis(1)(text)
-
-
-def number(text: str) -> float:
-    return float(_decimal(text))
-
-
-def non_negative(text: str) -> float:
-    value = number(text)
-    if value < 0:
-        raise ArgumentTypeError(f"{text} is negative; it must be 0 or more")
-    return value
-
-
-def positive(text: str) -> float:
-    return _above_zero(number(text), text)
-
-
-def hertz(text: str) -> float:
-    try:
-        return parse_hertz(text)
-    except ValueError as error:
-        raise ArgumentTypeError(str(error)) from None
-
-
-def positive_hertz(text: str) -> float:
-    return _above_zero(hertz(text), text)
-
-
-def byte_size(text: str) -> int:
-    """Bytes, from `512M`, `1G` or `1.5GiB`. Every unit is a power of 1024."""
-    match = re.fullmatch(r"(\d+\.?\d*|\.\d+)\s*(?:([KMGT])I?)?B?", text.upper())
-    if not match:
-        raise ArgumentTypeError(f"'{text}' is not a size; write it like 512M, 1G or 1.5GiB")
-    size = int(Decimal(match[1]) * 1024 ** " KMGT".index(match[2] or " "))
-    if not 0 < size <= INT64_MAX:
-        raise ArgumentTypeError(f"{text} is not a possible amount of memory; try 1G")
-    return size
-
-
-def dm_range(text: str) -> DmRange:
-    parts = text.split(",")
-    if len(parts) == 1:
-        return DmRange(_decimal(text), Decimal(0), 1)
-    if len(parts) != 3:
-        raise ArgumentTypeError(f"'{text}' is neither one DM nor START,STEP,COUNT, like 0.5,1,80")
-    try:
-        trials = whole_number(1, MAX_DMS)(parts[2])
-    except ArgumentTypeError as error:
-        raise ArgumentTypeError(f"the count {error}") from None
-    dms = DmRange(_decimal(parts[0]), _decimal(parts[1]), trials)
-    if dms.step == 0 and trials > 1:
-        raise ArgumentTypeError(f"a step of 0 gives one DM {trials} times; give another step")
-    return dms
+def add_overwrite(parser: Parser) -> None:
+    parser.add("--overwrite", bool, "replace existing files")
 
 
 def _shard(text: str) -> tuple[int, int] | str:
@@ -180,19 +56,3 @@ def _shard(text: str) -> tuple[int, int] | str:
     if text != "auto":
         raise ArgumentTypeError(f"'{text}' is neither auto nor I/N, like 0/4 for the first of four")
     return text
-
-
-def _above_zero(value: float, text: str) -> float:
-    if value <= 0:
-        raise ArgumentTypeError(f"{text} is too small; it must be more than 0")
-    return value
-
-
-def _decimal(text: str) -> Decimal:
-    try:
-        value = Decimal(text)
-    except InvalidOperation:
-        raise ArgumentTypeError(f"'{text}' is not a number") from None
-    if not value.is_finite() or math.isinf(value):
-        raise ArgumentTypeError(f"'{text}' is not a finite number")
-    return value

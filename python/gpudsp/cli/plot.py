@@ -3,18 +3,20 @@
 
 from ..pipelines import plot
 from . import inputs, options
+from .parser import Parser
+from .values import number, positive
 
 
-def add_arguments(parser: options.Parser) -> None:
-    add = parser.add_argument
-    add("files", nargs="+", metavar="FILE.fil", help="filterbanks or PSRFITS of 1 to 32 bits")
-    add("-o", "--output", required=True, metavar="PICTURE.png", help="or .pdf, .svg, .jpg")
+def add_arguments(parser: Parser) -> None:
+    add = parser.add
+    add("files FILE.fil", str, "filterbanks or PSRFITS of 1 to 32 bits", nargs="+")
+    add.output("PICTURE.png", "or .pdf, .svg, .jpg")
     add(
         "--dm",
-        type=options.number,
-        help="line the channels up for this DM, in pc/cm^3; smearing inside a channel stays",
+        number,
+        "line the channels up for this DM, in pc/cm^3; smearing inside a channel stays",
     )
-    add("--period", type=options.positive, metavar="S", help="fold at this many seconds")
+    add("--period S", positive, "fold at this many seconds")
     inputs.add_span(add)
     options.add_overwrite(parser)
     parser.runs(plot)

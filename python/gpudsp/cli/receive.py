@@ -14,84 +14,74 @@ from ..pipelines import receive
 from ..text.hertz import parse_hertz
 from ..text.receiver_file import ReceiverEntry, parse_mode, parse_squelch
 from . import inputs, options
+from .parser import Parser
+from .values import non_negative, positive, positive_hertz
 
 
-def add_arguments(parser: options.Parser) -> None:
-    add = parser.add_argument
-    add("-o", "--output", required=True, metavar="FOLDER", help="is made if it does not exist")
+def add_arguments(parser: Parser) -> None:
+    add = parser.add
+    add.output("FOLDER", "is made if it does not exist")
     add(
-        "--split",
-        type=_split,
-        metavar="WHEN",
-        help="transmissions, for a file of each and log.csv; or seconds, such as 15, for files on "
+        "--split WHEN",
+        _split,
+        "transmissions, for a file of each and log.csv; or seconds, such as 15, for files on "
         "UTC boundaries that are named as WSJT-X does (default: one file of each channel)",
     )
     add(
-        "--start-time",
-        metavar="TIME",
-        help="of the first sample, as ISO 8601 or an MJD "
+        "--start-time TIME",
+        str,
+        "of the first sample, as ISO 8601 or an MJD "
         "(default: the input's own, or a pipe's arrival)",
     )
-    add("--plot", metavar="PICTURE.png", help="also draw each channel's activity")
+    add("--plot PICTURE.png", str, "also draw each channel's activity")
     options.add_overwrite(parser)
     options.add_device(parser)
     inputs.add_radio(parser)
 
-    add = parser.add_argument_group("the channels").add_argument
+    add = parser.group("the channels")
     add(
-        "--channel",
+        "--channel FREQ:MODE[:NAME]",
+        _explained(_channel),
+        "may be repeated; FREQ is absolute, and for usb and lsb the dial frequency",
         dest="channels",
-        type=_explained(_channel),
         action="append",
-        metavar="FREQ:MODE[:NAME]",
-        help="may be repeated; FREQ is absolute, and for usb and lsb the dial frequency",
     )
     add(
-        "--channels-file",
+        "--channels-file CSV",
+        str,
+        "frequency, mode and optional name on each line, or CHIRP's export; may be repeated",
         action="append",
-        metavar="CSV",
-        help="frequency, mode and optional name on each line, or CHIRP's export; may be repeated",
     )
     add(
-        "--raster",
-        type=_explained(_raster),
+        "--raster START:STOP:STEP:MODE",
+        _explained(_raster),
+        "a channel on each step, such as 144M:146M:12.5k:nfm; may be repeated",
         action="append",
-        metavar="START:STOP:STEP:MODE",
-        help="a channel on each step, such as 144M:146M:12.5k:nfm; may be repeated",
     )
 
-    add = parser.add_argument_group("for channels whose file does not say").add_argument
+    add = parser.group("for channels whose file does not say")
     add(
-        "--squelch",
-        type=_explained(parse_squelch),
-        metavar="DB",
-        help="the SNR that opens it, or off (default: 5 for FM and AM, and else off)",
+        "--squelch DB",
+        _explained(parse_squelch),
+        "the SNR that opens it, or off (default: 5 for FM and AM, and else off)",
     )
-    add("--ctcss", type=options.positive_hertz, metavar="HZ", help="the tone that nfm also needs")
+    add("--ctcss HZ", positive_hertz, "the tone that nfm also needs")
     add(
-        "--bandwidth",
-        type=options.positive_hertz,
-        metavar="HZ",
-        help="of the passband (default: the mode's, or what fits a raster)",
+        "--bandwidth HZ",
+        positive_hertz,
+        "of the passband (default: the mode's, or what fits a raster)",
     )
-    add("--no-agc", action="store_true", help="keep the input's level in am, usb, lsb, cw and iq")
+    add("--no-agc", bool, "keep the input's level in am, usb, lsb, cw and iq")
     add(
-        "--deemphasis",
-        type=options.non_negative,
-        metavar="US",
-        help="of wfm, in microseconds: 50 outside the Americas and Korea (default: %(default)s)",
+        "--deemphasis US",
+        non_negative,
+        "of wfm, in microseconds: 50 outside the Americas and Korea",
     )
-    add(
-        "--nfm-deemphasis",
-        type=options.non_negative,
-        metavar="US",
-        help="of nfm; GNU Radio's NBFM Transmit needs 75 (default: %(default)s)",
-    )
-    parser.add_argument(
-        "--latency",
-        type=options.non_negative,
-        metavar="S",
-        help="the longest that a sample of a live input may wait for its FFT (default: no bound)",
+    add("--nfm-deemphasis US", non_negative, "of nfm; GNU Radio's NBFM Transmit needs 75")
+    parser.add(
+        "--latency S",
+        non_negative,
+        "the longest that a sample of a live input may wait for its FFT (default: no bound)",
     )
     parser.runs(receive)
 
@@ -124,6 +114,6 @@ def _raster(text: str) -> tuple[Any, ...]:
 
 def _split(text: str) -> str | float:
     try:
-        return text if text == "transmissions" else options.positive(text)
+        return text if text == "transmissions" else positive(text)
     except ArgumentTypeError:
         raise ArgumentTypeError(f"'{text}' is neither transmissions nor seconds, like 15") from None

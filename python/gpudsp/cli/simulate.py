@@ -6,49 +6,21 @@ It prints the .h5 file to give to the other commands.
 
 from ..pipelines import simulate
 from . import options
+from .parser import Parser
+from .values import INT64_MAX, non_negative, number, positive, positive_hertz, whole_number
 
 
-def add_arguments(parser: options.Parser) -> None:
-    add = parser.add_argument
-    add("-o", "--output", required=True, metavar="FOLDER", help="made if it is missing")
-    add("--duration", type=options.positive, metavar="S", help="in seconds (default: %(default)s)")
-    add(
-        "--subbands",
-        type=options.whole_number(1),
-        metavar="N",
-        help="of 195.3125 kHz each (default: %(default)s)",
-    )
-    add(
-        "--center",
-        type=options.positive_hertz,
-        metavar="HZ",
-        help="the middle of the band (default: %(default)g)",
-    )
-    add("--dm", type=options.number, help="in pc/cm^3 (default: %(default)s)")
-    add(
-        "--period",
-        type=options.positive,
-        metavar="S",
-        help="in seconds, rounded to whole samples (default: %(default)s)",
-    )
-    add(
-        "--width",
-        type=options.positive,
-        metavar="S",
-        help="of a pulse, in seconds (default: %(default)s)",
-    )
-    add(
-        "--amplitude",
-        type=options.non_negative,
-        metavar="RATIO",
-        help="a pulse's voltage over the noise's (default: %(default)s)",
-    )
-    add("--dtype", choices=simulate.SAMPLE_TYPES, help="as stored (default: %(default)s)")
-    add(
-        "--seed",
-        type=options.whole_number(0, options.INT64_MAX),
-        metavar="N",
-        help="the same seed gives the same samples (default: %(default)s)",
-    )
+def add_arguments(parser: Parser) -> None:
+    add = parser.add
+    add.output("FOLDER", "made if it is missing")
+    add("--duration S", positive, "in seconds")
+    add("--subbands N", whole_number(1), "of 195.3125 kHz each")
+    add("--center HZ", positive_hertz, "the middle of the band (default: %(default)g)")
+    add("--dm", number, "in pc/cm^3")
+    add("--period S", positive, "in seconds, rounded to whole samples")
+    add("--width S", positive, "of a pulse, in seconds")
+    add("--amplitude RATIO", non_negative, "a pulse's voltage over the noise's")
+    add("--dtype", tuple(simulate.SAMPLE_TYPES), "as stored")
+    add("--seed N", whole_number(0, INT64_MAX), "the same seed gives the same samples")
     options.add_overwrite(parser)
     parser.runs(simulate, then=lambda result: print(result.paths[0]))
