@@ -5,6 +5,8 @@
 #include "core/compute/parallel.h"
 #include "core/samples/require.h"
 
+#include <gnuradio/gpudsp/kernel/dedisperser.h>
+
 #include <algorithm>
 #include <numeric>
 
@@ -32,12 +34,13 @@ lofar_settings::lofar_settings() : settings{ stream_format("cs8", 20, 2), {}, 8,
     spread_dms(80);
     fft_size = 65536;
     overlap = 2048;
-    allows_half = true; // as before a requantiser to 8 bits
 }
 
 void lofar_settings::spread_dms(int trials, double top)
 {
     dms.resize(trials);
+    // As before a requantiser to 8 bits.
+    allows_half = dms.size() >= kernel::dedisperser::fewest_dms_for_half;
     for (int trial = 0; trial < trials; ++trial) {
         dms[trial] = (trial + 0.5) * top / trials;
     }

@@ -122,7 +122,7 @@ parameters:
     dtype: string
     default: auto
     options: [auto, single, half]
-    option_labels: [Half before 8 bits or a search, Single, Half]
+    option_labels: [Half for 4 DMs or more before 8 bits or a search, Single, Half]
     hide: ${ 'part' if precision == 'auto' else 'none' }
 -   id: memory_limit
     label: Memory Limit (MiB)

@@ -113,9 +113,9 @@ def test_other_dms_and_the_memory_limit_change_no_bit():
     assert np.array_equal(dedisperse(voltages, "cuda", DMS[1:2]), whole[:, 1:2])
 
 
-def levels(device, precision, bits=8, averaged=False, tapped=False):
+def levels(device, precision, bits=8, averaged=False, tapped=False, dms=(*DMS, 9.0)):
     format, source = flowgraphs.voltage_source(noise(6 * STEP), subbands(1))
-    chain = [gpudsp.dedisperser(format, DMS, precision=precision, device=device, **GRID)]
+    chain = [gpudsp.dedisperser(format, dms, precision=precision, device=device, **GRID)]
     if averaged:
         chain.append(gpudsp.channel_averager(chain[-1].output_format(), 2, device=device))
     chain.append(gpudsp.requantiser(chain[-1].output_format(), bits, device=device))
@@ -150,6 +150,13 @@ def test_auto_gives_arrays_in_single(device):
     voltages = noise(2 * STEP)
     made = dedisperse(voltages, device, precision="auto")
     assert relative_error(made, expected(voltages)) < SINGLE_ERROR
+
+
+@pytest.mark.gpu
+def test_auto_is_single_for_few_dms():
+    few = {p: levels("cuda", p, dms=DMS[:3]) for p in ("auto", "single", "half")}
+    assert np.array_equal(few["auto"], few["single"])
+    assert not np.array_equal(few["auto"], few["half"])
 
 
 def test_an_unknown_precision_is_refused():

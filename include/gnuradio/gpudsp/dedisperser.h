@@ -13,7 +13,7 @@ namespace gr::gpudsp {
  * A jump in `rx_time` or a change of description ends one stream of spectra and starts another.
  * `memory_limit` also leaves room for the output buffer, and for a requantiser after it. The
  * `precision` "auto" is "half" if all of the output ends in searches, or in requantisers to 8 bits
- * or fewer.
+ * or fewer, and there are four DMs or more.
  */
 class GPUDSP_API dedisperser : virtual public stream_transform
 {

@@ -5,19 +5,6 @@
 #include "blocks/sar/image_block.h"
 
 namespace gr::gpudsp {
-namespace {
-
-class offset_tracker_impl : public offset_tracker, public scene_block
-{
-public:
-    explicit offset_tracker_impl(const kernel::offset_tracker::sptr& engine)
-        : gr::block("offset_tracker", runtime::inputs_of(*engine), runtime::outputs_of(*engine)),
-          scene_block(engine)
-    {
-    }
-};
-
-} // namespace
 
 offset_tracker::sptr offset_tracker::make(std::int64_t rows,
                                           std::int64_t cols,
@@ -28,8 +15,10 @@ offset_tracker::sptr offset_tracker::make(std::int64_t rows,
                                           std::optional<double> min_peak,
                                           const std::string& device)
 {
-    return gnuradio::make_block_sptr<offset_tracker_impl>(kernel::offset_tracker::make(
-        { rows, cols, window, search, step, deramp, min_peak }, { device }));
+    return gnuradio::make_block_sptr<plain_scene_block<offset_tracker>>(
+        "offset_tracker",
+        kernel::offset_tracker::make({ rows, cols, window, search, step, deramp, min_peak },
+                                     { device }));
 }
 
 } // namespace gr::gpudsp

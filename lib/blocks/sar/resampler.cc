@@ -5,19 +5,6 @@
 #include "blocks/sar/image_block.h"
 
 namespace gr::gpudsp {
-namespace {
-
-class resampler_impl : public resampler, public scene_block
-{
-public:
-    explicit resampler_impl(const kernel::resampler::sptr& engine)
-        : gr::block("resampler", runtime::inputs_of(*engine), runtime::outputs_of(*engine)),
-          scene_block(engine)
-    {
-    }
-};
-
-} // namespace
 
 resampler::sptr resampler::make(std::int64_t rows,
                                 std::int64_t cols,
@@ -29,8 +16,11 @@ resampler::sptr resampler::make(std::int64_t rows,
                                 std::optional<double> chirp,
                                 const std::string& device)
 {
-    return gnuradio::make_block_sptr<resampler_impl>(kernel::resampler::make(
-        { rows, cols, offsets, output_rows, output_cols, burst_rows, doppler, chirp }, { device }));
+    return gnuradio::make_block_sptr<plain_scene_block<resampler>>(
+        "resampler",
+        kernel::resampler::make(
+            { rows, cols, offsets, output_rows, output_cols, burst_rows, doppler, chirp },
+            { device }));
 }
 
 } // namespace gr::gpudsp

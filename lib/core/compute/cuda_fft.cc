@@ -3,10 +3,9 @@
 
 #include "core/compute/cuda_fft_library.h"
 #include "core/compute/cuda_queue.h"
+#include "core/samples/require.h"
 
 #include <fmt/format.h>
-
-#include <stdexcept>
 
 namespace gr::gpudsp::compute {
 namespace {
@@ -17,8 +16,7 @@ void check_cufft(cufftResult status, const char* doing)
         check(cudaErrorMemoryAllocation, doing);
     }
     if (status != CUFFT_SUCCESS) {
-        throw std::runtime_error(
-            fmt::format("cuFFT failed with status {} while {}", static_cast<int>(status), doing));
+        fail("cuFFT failed with status {} while {}", static_cast<int>(status), doing);
     }
 }
 

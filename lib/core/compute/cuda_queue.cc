@@ -5,13 +5,13 @@
 #include "core/compute/gpu.h"
 #include "core/compute/gpu_choice.h"
 #include "core/samples/mebibyte.h"
+#include "core/samples/require.h"
 
 #include <dlfcn.h>
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cstdlib>
-#include <stdexcept>
 
 namespace gr::gpudsp::compute {
 namespace {
@@ -132,24 +132,22 @@ void check(cudaError_t status, const char* doing)
         return;
     }
     cudaGetLastError(); // or the next launch would report it again
-    throw std::runtime_error(fmt::format(
-        "the GPU failed while {}: {}{}",
-        doing,
-        cudaGetErrorString(status),
-        status == cudaErrorMemoryAllocation
-            ? "; there is too little GPU memory, so stop other programs on it or use device cpu"
-            : ""));
+    fail("the GPU failed while {}: {}{}",
+         doing,
+         cudaGetErrorString(status),
+         status == cudaErrorMemoryAllocation
+             ? "; there is too little GPU memory, so stop other programs on it or use device cpu"
+             : "");
 }
 
 void throw_out_of_memory(std::size_t bytes, const char* purpose)
 {
     cudaGetLastError();
-    throw std::runtime_error(
-        fmt::format("there is too little GPU memory for {}: {} is needed and {} is free; stop "
-                    "other programs on the GPU, lower the memory limit or use device cpu",
-                    purpose,
-                    in_words(bytes),
-                    in_words(free_gpu_memory())));
+    fail("there is too little GPU memory for {}: {} is needed and {} is free; stop "
+         "other programs on the GPU, lower the memory limit or use device cpu",
+         purpose,
+         in_words(bytes),
+         in_words(free_gpu_memory()));
 }
 
 cudaStream_t stream_of(queue& on) { return static_cast<cudaStream_t>(on.native_stream()); }

@@ -4,6 +4,7 @@
 #include "core/compute/gpu.h"
 #include "core/compute/gpu_choice.h"
 #include "core/compute/parallel.h"
+#include "core/samples/require.h"
 
 #include <dlfcn.h>
 #include <fmt/format.h>
@@ -11,7 +12,6 @@
 #include <algorithm>
 #include <cstdlib>
 #include <regex>
-#include <stdexcept>
 
 namespace gr::gpudsp::compute {
 namespace {
@@ -157,28 +157,24 @@ device choose_device(const std::string& request)
     }
     std::smatch match;
     if (!std::regex_match(request, match, std::regex("cuda(?::([0-9]{1,4}))?"))) {
-        throw std::invalid_argument(
-            fmt::format("device '{}' is unknown; use auto, cpu, cuda or cuda:N", request));
+        reject("device '{}' is unknown; use auto, cpu, cuda or cuda:N", request);
     }
     const int index = match[1].matched ? std::stoi(match[1]) : std::max(0, first_with_code());
     if (const std::string obstacle = obstacle_of(index); !obstacle.empty()) {
-        throw std::runtime_error(
-            fmt::format("device '{}' was asked for, but {}; use device {} or auto",
-                        request,
-                        obstacle,
-                        device{ first_with_code() }.id()));
+        fail("device '{}' was asked for, but {}; use device {} or auto",
+             request,
+             obstacle,
+             device{ first_with_code() }.id());
     }
     if (gpu_count() == 0) {
-        throw std::runtime_error(fmt::format(
-            "device '{}' was asked for, but there is no GPU: {}; use device cpu or auto",
-            request,
-            why_no_gpu()));
+        fail("device '{}' was asked for, but there is no GPU: {}; use device cpu or auto",
+             request,
+             why_no_gpu());
     }
     if (index >= gpu_count()) {
-        throw std::runtime_error(
-            fmt::format("device '{}' was asked for, but the last GPU here is cuda:{}",
-                        request,
-                        gpu_count() - 1));
+        fail("device '{}' was asked for, but the last GPU here is cuda:{}",
+             request,
+             gpu_count() - 1);
     }
     return { index };
 }

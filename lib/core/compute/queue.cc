@@ -3,6 +3,7 @@
 
 #include "core/compute/gpu.h"
 #include "core/compute/parallel.h"
+#include "core/samples/require.h"
 
 #include <fmt/format.h>
 
@@ -14,7 +15,6 @@
 #include <cstdlib>
 #include <cstring>
 #include <fstream>
-#include <stdexcept>
 
 namespace gr::gpudsp::compute {
 namespace {
@@ -93,10 +93,10 @@ buffer allocate_on_host(std::size_t bytes, const char* purpose)
     const bool large = bytes >= 2 * huge_page;
     void* memory = nullptr;
     if (posix_memalign(&memory, large ? huge_page : 64, bytes) != 0) {
-        throw std::runtime_error(fmt::format("there is too little host memory for {} ({}); close "
-                                             "other programs or make the job smaller",
-                                             purpose,
-                                             in_words(bytes)));
+        fail("there is too little host memory for {} ({}); close "
+             "other programs or make the job smaller",
+             purpose,
+             in_words(bytes));
     }
     if (large) {
         madvise(memory, bytes, MADV_HUGEPAGE); // only advice: a refusal changes nothing

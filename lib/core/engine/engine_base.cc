@@ -16,12 +16,13 @@ constexpr std::uint64_t longest_span = std::uint64_t{ 1 } << 58;
 void require_aligned(const void* items, const stream_format& format, const char* which)
 {
     const std::size_t bytes = std::gcd<std::size_t>(format.item_size(), 16);
-    require(reinterpret_cast<std::uintptr_t>(items) % bytes == 0,
-            "an {} of {} must be aligned to {} bytes; start it a whole number of items into an "
-            "allocation",
-            which,
-            format.to_string(),
-            bytes);
+    if (reinterpret_cast<std::uintptr_t>(items) % bytes != 0) {
+        reject("an {} of {} must be aligned to {} bytes; start it a whole number of items into an "
+               "allocation",
+               which,
+               format.to_string(),
+               bytes);
+    }
 }
 
 } // namespace
@@ -182,8 +183,10 @@ void engine_base::reset()
 
 void engine_base::wait()
 {
-    d_queue->select();
-    d_queue->wait_eagerly();
+    if (!is_idle()) {
+        d_queue->select();
+        d_queue->wait_eagerly();
+    }
 }
 
 std::size_t engine_base::room_for(int port, std::size_t items) const

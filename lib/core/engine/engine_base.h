@@ -100,6 +100,8 @@ protected:
     virtual void close(kernel::ending /*kind*/) {}
     //! Forgets what lasts from one segment to the next.
     virtual void forget() {}
+    //! Whether it knows that nothing is queued, which spares asking the device.
+    virtual bool is_idle() const { return false; }
     //! For flush(): throws if the stream may not end here.
     virtual void check_end() const {}
     //! At least as many as a segment of so many items gives.

@@ -8,11 +8,18 @@
 
 namespace gr::gpudsp {
 
+//! For where the values are slow to work out.
+template <typename... Values>
+[[noreturn]] void reject(fmt::format_string<const Values&...> message, const Values&... values)
+{
+    throw std::invalid_argument(fmt::format(message, values...));
+}
+
 template <typename... Values>
 void require(bool holds, fmt::format_string<const Values&...> message, const Values&... values)
 {
     if (!holds) {
-        throw std::invalid_argument(fmt::format(message, values...));
+        reject(message, values...);
     }
 }
 

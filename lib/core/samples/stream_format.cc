@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <array>
 #include <numeric>
-#include <stdexcept>
 
 namespace gr::gpudsp {
 namespace {
@@ -33,7 +32,7 @@ constexpr double max_item_size = 1 << 30;
 void require_count(const char* name, int count)
 {
     if (count < 1) {
-        throw std::invalid_argument(fmt::format("{} is {}; it must be at least 1", name, count));
+        reject("{} is {}; it must be at least 1", name, count);
     }
 }
 
@@ -49,10 +48,9 @@ stream_format::stream_format(
         return type == std::string("c") + facts.name || type == std::string("r") + facts.name;
     });
     if (found == encodings.end()) {
-        throw std::invalid_argument(
-            fmt::format("sample type '{}' is unknown; write c (complex) or r (real) and then s8, "
-                        "u8, s16, u16, f32, f64, u1, u2 or u4, such as 'cs8'",
-                        sample_type));
+        reject("sample type '{}' is unknown; write c (complex) or r (real) and then s8, "
+               "u8, s16, u16, f32, f64, u1, u2 or u4, such as 'cs8'",
+               sample_type);
     }
     encoding = static_cast<gpudsp::encoding>(found - encodings.begin());
     is_complex = type[0] == 'c';
@@ -63,8 +61,7 @@ stream_format::stream_format(
     const double bytes =
         (is_complex ? 2.0 : 1.0) * channels * polarisations * trials * found->bits / 8;
     if (bytes > max_item_size) {
-        throw std::invalid_argument(
-            fmt::format("one item of {} is over 1 GiB; use fewer channels or DMs", to_string()));
+        reject("one item of {} is over 1 GiB; use fewer channels or DMs", to_string());
     }
 }
 

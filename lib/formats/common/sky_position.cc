@@ -1,11 +1,10 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "formats/common/sky_position.h"
 
+#include "core/samples/require.h"
 #include "formats/common/text.h"
 
 #include <fmt/format.h>
-
-#include <stdexcept>
 
 namespace gr::gpudsp::formats {
 namespace {
@@ -84,10 +83,9 @@ sky_position stated_position(const std::string& text)
             }
         }
     }
-    throw std::invalid_argument(
-        fmt::format("position is {:?}; give J2000 right ascension and declination, like "
-                    "05:34:31.97,+22:00:52.1 or in degrees like 83.6332,22.0145",
-                    text.substr(0, longest_position)));
+    reject("position is {:?}; give J2000 right ascension and declination, like "
+           "05:34:31.97,+22:00:52.1 or in degrees like 83.6332,22.0145",
+           text.substr(0, longest_position));
 }
 
 } // namespace gr::gpudsp::formats

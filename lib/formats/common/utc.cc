@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "formats/common/utc.h"
 
+#include "core/samples/require.h"
 #include "formats/common/text.h"
 
 #include <fmt/format.h>
@@ -64,11 +65,10 @@ timestamp stated_time(const char* parameter, const std::string& text)
         time = written->time;
     }
     if (!time || time->seconds < 0) {
-        throw std::invalid_argument(
-            fmt::format("{} is {:?}; give a time after 1970, in UTC like 2020-01-01T00:16:40.5 or "
-                        "as an MJD like 58849.0116",
-                        parameter,
-                        text));
+        reject("{} is {:?}; give a time after 1970, in UTC like 2020-01-01T00:16:40.5 or "
+               "as an MJD like 58849.0116",
+               parameter,
+               text);
     }
     return *time;
 }

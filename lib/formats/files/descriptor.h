@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
+#include "core/samples/require.h"
+
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -41,6 +43,13 @@ constexpr const char* standard_input_name = "standard input";
 
 //! The system's words for the last failed call.
 inline std::string last_system_error() { return std::generic_category().message(errno); }
+
+//! The system would take what precedes a NUL for the whole name.
+inline const char* whole_name(const std::string& path)
+{
+    require(path.find('\0') == std::string::npos, "the name {:?} has a NUL; take it out", path);
+    return path.c_str();
+}
 
 //! The same for all names of a file, links too.
 using file_identity = std::pair<dev_t, ino_t>;

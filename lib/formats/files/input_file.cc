@@ -11,7 +11,8 @@ namespace gr::gpudsp::formats {
 
 input_file::input_file(const std::string& path, const std::string& cure)
     // A pipe must not block.
-    : input_file(descriptor(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)), path, cure)
+    : input_file(
+          descriptor(::open(whole_name(path), O_RDONLY | O_CLOEXEC | O_NONBLOCK)), path, cure)
 {
     note_input(path);
 }

@@ -117,7 +117,7 @@ void fail_to_write(const std::string& path)
 
 void require_writable_folder(const std::string& prefix)
 {
-    const fs::path parent = fs::path(prefix).parent_path();
+    const fs::path parent = fs::path(whole_name(prefix)).parent_path();
     const fs::path folder = parent.empty() ? "." : parent;
     if (access((folder / "").c_str(), W_OK | X_OK) != 0) {
         fail("files cannot be written in the folder {}: {}; create it or choose another",

@@ -15,10 +15,9 @@ sample_coding coding_named(const std::string& sample_type)
     if (const std::optional<sample_coding> coding = sample_coding::named(sample_type)) {
         return *coding;
     }
-    throw std::invalid_argument(
-        fmt::format("sample type '{}' is unknown; write c (complex) or r (real), then s8, u8, s16, "
-                    "u16, s24, s32, u32, f32 or f64, and _be if it is big-endian, such as 'cs16'",
-                    sample_type));
+    reject("sample type '{}' is unknown; write c (complex) or r (real), then s8, u8, s16, "
+           "u16, s24, s32, u32, f32 or f64, and _be if it is big-endian, such as 'cs16'",
+           sample_type);
 }
 
 void choose_channels(iq_header& header, std::optional<int> channel)
@@ -214,10 +213,9 @@ iq_header raw_header(const std::string& name, const recording_options& options)
         header.coding = *coding;
         return header;
     }
-    throw std::invalid_argument(
-        fmt::format("{} has no header or metadata, and its name gives no sample type; give "
-                    "sample_type (--format), such as cu8, cs16 or cf32",
-                    name));
+    reject("{} has no header or metadata, and its name gives no sample type; give "
+           "sample_type (--format), such as cu8, cs16 or cf32",
+           name);
 }
 
 std::string partial_sample_warning(const iq_header& header, std::int64_t bytes)

@@ -321,13 +321,12 @@ void vdif_layout::settle_rate(const recording_options& options)
     const double frames = std::round(rate / instants);
     if (std::abs(rate / instants - frames) > 1e-9 * frames || frames > frame_numbers ||
         frames <= static_cast<double>(d_highest_frame)) {
-        throw std::invalid_argument(
-            fmt::format("{} cannot have {} samples a second: a second is whole frames of {} "
-                        "samples, and at least {} of them; give the right sample_rate (--rate)",
-                        d_facts.description.origin,
-                        rate,
-                        instants,
-                        d_highest_frame + 1));
+        reject("{} cannot have {} samples a second: a second is whole frames of {} "
+               "samples, and at least {} of them; give the right sample_rate (--rate)",
+               d_facts.description.origin,
+               rate,
+               instants,
+               d_highest_frame + 1);
     }
     d_frames_a_second = static_cast<std::int64_t>(frames);
 }

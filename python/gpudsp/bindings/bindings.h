@@ -7,14 +7,12 @@
 
 #include <pybind11/pybind11.h>
 #include <pybind11/stl.h>
-#include <pybind11/stl/filesystem.h>
 
 namespace gr::gpudsp::python {
 
 namespace py = pybind11;
 
 using py::arg;
-using path = std::filesystem::path;
 using unlocked = py::call_guard<py::gil_scoped_release>;
 
 template <typename Block, typename... Bases>

@@ -3,6 +3,7 @@
 
 #include <gnuradio/gpudsp/dedisperser.h>
 #include <gnuradio/gpudsp/filterbank_sink.h>
+#include <gnuradio/gpudsp/kernel/dedisperser.h>
 #include <gnuradio/gpudsp/lofar_sink.h>
 #include <gnuradio/gpudsp/lofar_source.h>
 #include <gnuradio/gpudsp/pulsar_source.h>
@@ -29,7 +30,8 @@ sample_rate, center_freq: in Hz; 0 takes them from the tags. center_freq is that
 normalise_ffts: if not 0, puts out (I - mean) / sigma, both measured before decimation over so
     many FFTs at a time, as cdmt does.
 memory_limit: bytes on the device; 0 follows the job. device: auto, cpu, cuda or cuda:N.
-precision: single, half, or auto, which is half before a search or a requantiser to 8 bits.)")
+precision: single, half, or auto, which is half for four DMs or more before a search or a
+    requantiser to 8 bits.)")
         .def(py::init(&dedisperser::make),
              arg("format"),
              arg("dms"),
@@ -68,6 +70,7 @@ precision: single, half, or auto, which is half before a search or a requantiser
         .def("fft_size", &dedisperser::fft_size, "The size in use, or 0 before there is a plan.")
         .def("overlap", &dedisperser::overlap, "The overlap in use, or -1 before there is a plan.");
 
+    module.attr("_fewest_dms_for_half") = kernel::dedisperser::fewest_dms_for_half;
     module.def("dedisperser_sizes",
                &dedisperser_sizes,
                arg("format"),
@@ -114,12 +117,7 @@ void bind_sources(py::module& module)
 
 path: any one of the four .h5 files. start, length: in samples; -1 reads to the end.
 expected_format: if given, an observation in another format is refused.)");
-    lofar.def(py::init([](const path& file,
-                          std::int64_t start,
-                          std::int64_t length,
-                          const std::optional<stream_format>& expected) {
-                  return lofar_source::make(file, start, length, expected);
-              }),
+    lofar.def(py::init(&lofar_source::make),
               arg("path"),
               arg("start") = 0,
               arg("length") = -1,
@@ -172,16 +170,7 @@ prefix: a path, whose folder must exist.
 part: the number after _P; -1 takes it from the tags. write_refdm: puts the DM in the header,
     where PRESTO before 2022 refuses it.
 side_files: saves the DM, scales and gaps in NAME.json. file_format: "sigproc" or "psrfits".)")
-        .def(py::init([](const stream_format& format,
-                         const path& prefix,
-                         int part,
-                         bool overwrite,
-                         bool write_refdm,
-                         bool side_files,
-                         const std::string& file_format) {
-                 return filterbank_sink::make(
-                     format, prefix, part, overwrite, write_refdm, side_files, file_format);
-             }),
+        .def(py::init(&filterbank_sink::make),
              arg("format"),
              arg("prefix"),
              arg("part") = -1,
@@ -193,14 +182,11 @@ side_files: saves the DM, scales and gaps in NAME.json. file_format: "sigproc" o
              &filterbank_sink::prepare,
              arg("input"),
              "Raises now what would fail when a stream so described arrives.")
-        .def(
-            "set_paths",
-            [](filterbank_sink& self, const std::vector<path>& paths) {
-                self.set_paths({ paths.begin(), paths.end() });
-            },
-            arg("paths"),
-            "Before the run, names the files, one for each trial, in place of the prefix and the "
-            "DMs.")
+        .def("set_paths",
+             &filterbank_sink::set_paths,
+             arg("paths"),
+             "Before the run, names the files, one for each trial, in place of the prefix and the "
+             "DMs.")
         .def("set_settings",
              &filterbank_sink::set_settings,
              arg("json"),
@@ -220,12 +206,7 @@ side_files: saves the DM, scales and gaps in NAME.json. file_format: "sigproc" o
                            "lofar_sink",
                            "Writes cs8 or cf32 voltages into a folder, as a LOFAR observation's "
                            "eight files, such as L000001_SAP000_B000_S0_P000_bf.h5.")
-        .def(py::init([](const stream_format& format, const path& folder, bool overwrite) {
-                 return lofar_sink::make(format, folder, overwrite);
-             }),
-             arg("format"),
-             arg("folder"),
-             arg("overwrite") = false)
+        .def(py::init(&lofar_sink::make), arg("format"), arg("folder"), arg("overwrite") = false)
         .def("paths", &lofar_sink::paths, unlocked(), "The .h5 files' final names.");
 }
 

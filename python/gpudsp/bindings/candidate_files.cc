@@ -19,9 +19,7 @@ void bind_candidates_sink(py::module& module)
 It does so also if nothing is found. The page needs a search with `cutouts` of 30 or more.
 prefix: a path, whose folder must exist.
 cutouts: adds HDF5 files for FETCH, which need a search with `cutouts` of -1.)")
-        .def(py::init([](const path& prefix, bool cutouts, bool overwrite) {
-                 return candidates_sink::make(prefix, cutouts, overwrite);
-             }),
+        .def(py::init(&candidates_sink::make),
              arg("prefix"),
              arg("cutouts") = false,
              arg("overwrite") = false)

@@ -11,19 +11,14 @@ using formats::finished_file;
 using formats::output_files;
 
 //! A finished_file as it can be sent to another process: without its lock.
-using unlocked_file = std::tuple<path, bool, std::optional<formats::file_identity>>;
+using unlocked_file = std::tuple<std::string, bool, std::optional<formats::file_identity>>;
 
 void bind_inputs(py::module& module)
 {
     module.def("_open_input_log", &formats::open_input_log);
-    module.def("_close_input_log", [](bool keep) {
-        const std::vector<std::string> names = formats::close_input_log(keep);
-        return std::vector<path>(names.begin(), names.end());
-    });
-    module.def("_note_input", [](const path& file) { formats::note_input(file); });
-    module.def("_require_other_than_inputs", [](const path& file, const std::string& option) {
-        formats::require_other_than_inputs(file, option);
-    });
+    module.def("_close_input_log", &formats::close_input_log);
+    module.def("_note_input", &formats::note_input);
+    module.def("_require_other_than_inputs", &formats::require_other_than_inputs);
 }
 
 void bind_final_names(py::module& module)
@@ -60,8 +55,8 @@ void bind_command_files(py::module& module)
     bind_inputs(module);
     bind_final_names(module);
     py::class_<output_files>(module, "_output_file", "A file that is written as PATH.part.")
-        .def(py::init([](const path& file, bool overwrite) {
-            return std::make_unique<output_files>(std::vector<std::string>{ file }, overwrite);
+        .def(py::init([](const std::string& file, bool overwrite) {
+            return std::make_unique<output_files>(std::vector{ file }, overwrite);
         }))
         .def("append",
              [](output_files& self, const py::buffer& bytes) {

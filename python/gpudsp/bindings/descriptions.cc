@@ -9,8 +9,6 @@
 namespace gr::gpudsp::python {
 namespace {
 
-using py::arg;
-
 void bind_format(py::module& module)
 {
     py::class_<stream_format>(
@@ -161,16 +159,12 @@ void bind_descriptions(py::module& module)
         .def_readonly("dataset", &recording::dataset, "The HDF5 image that is described.")
         .def_readonly("datasets", &recording::datasets, "All of an HDF5 file's images.");
 
-    module.def(
-        "describe",
-        [](const std::filesystem::path& path, const std::string& dataset) {
-            return describe(path, dataset);
-        },
-        arg("path"),
-        arg("dataset") = "",
-        "Reads the headers of a recording or an image. Of several images, it describes `dataset` "
-        "or else the "
-        "first.");
+    module.def("describe",
+               &describe,
+               arg("path"),
+               arg("dataset") = "",
+               "Reads the headers of a recording or an image. Of several images, it describes "
+               "`dataset` or else the first.");
     module.def("description_tags",
                &description_tags,
                arg("format"),

@@ -10,13 +10,13 @@ namespace gr::gpudsp::python {
 namespace {
 
 //! For pictures, which need no flowgraph. The floats come as bytes, and what is lost is NaN.
-py::bytes float_spectra(const path& file, std::int64_t first, std::int64_t count)
+py::bytes float_spectra(const std::string& file, std::int64_t first, std::int64_t count)
 {
     const formats::reader_ptr reader = formats::open_recording({ file }, {});
     const stream_format& format = reader->facts().format;
     if (format.sample_type() != "rf32" || format.channel_major || first < 0 || count < 0 ||
         count > reader->facts().samples - first) {
-        throw std::runtime_error(std::string(file) + " does not hold those spectra");
+        throw std::runtime_error(file + " does not hold those spectra");
     }
     std::vector<float> values(count * format.values());
     for (const auto& lost : reader->read(first, count, values.data(), formats::run_in_turn)) {
@@ -32,23 +32,13 @@ py::bytes float_spectra(const path& file, std::int64_t first, std::int64_t count
 
 void bind_filterbanks(py::module& module)
 {
-    module.def(
-        "filterbank_names",
-        [](const path& prefix,
-           const std::vector<double>& dms,
-           int part,
-           const std::string& file_format) {
-            py::list names;
-            for (const std::string& name : filterbank_names(prefix, dms, part, file_format)) {
-                names.append(py::module::import("os").attr("fsdecode")(py::bytes(name)));
-            }
-            return names;
-        },
-        arg("prefix"),
-        arg("dms"),
-        arg("part") = 0,
-        arg("file_format") = "sigproc",
-        "The names that filterbank_sink gives these DMs' files.");
+    module.def("filterbank_names",
+               &filterbank_names,
+               arg("prefix"),
+               arg("dms"),
+               arg("part") = 0,
+               arg("file_format") = "sigproc",
+               "The names that filterbank_sink gives these DMs' files.");
     module.def("_float_spectra", float_spectra);
 
     py::class_<joined_filterbank>(module, "joined_filterbank", "What join_filterbanks() wrote.")
@@ -56,20 +46,14 @@ void bind_filterbanks(py::module& module)
         .def_readonly("channels", &joined_filterbank::channels, "Those that are filled too.")
         .def_readonly("filled_channels", &joined_filterbank::filled_channels, "That no part holds.")
         .def_readonly("warnings", &joined_filterbank::warnings, "Faults of the parts.");
-    module.def(
-        "join_filterbanks",
-        [](const std::vector<path>& parts,
-           const path& output,
-           bool overwrite,
-           const join_progress& progress) {
-            return join_filterbanks({ parts.begin(), parts.end() }, output, overwrite, progress);
-        },
-        arg("parts"),
-        arg("path"),
-        arg("overwrite") = false,
-        arg("progress") = py::none(),
-        unlocked(),
-        R"(Puts the parts of a band, in any order, into one filterbank with its gaps filled.
+    module.def("join_filterbanks",
+               &join_filterbanks,
+               arg("parts"),
+               arg("path"),
+               arg("overwrite") = false,
+               arg("progress") = py::none(),
+               unlocked(),
+               R"(Puts the parts of a band, in any order, into one filterbank with its gaps filled.
 
 progress(done, total) is told of the spectra written, and may raise to give up.
 Parts that do not belong together raise RuntimeError.)");

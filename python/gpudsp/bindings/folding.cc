@@ -36,14 +36,11 @@ At t seconds from `middle`, the turns are phase + spin t + the sum of coefficien
                     arg("seconds"),
                     arg("dm") = py::none(),
                     "Phase 0 is the stream's first sample. Without a DM, the stream's is taken.")
-        .def_static(
-            "from_polyco",
-            [](const path& file, const std::string& pulsar) {
-                return predictor::from_polyco(file, pulsar);
-            },
-            arg("path"),
-            arg("pulsar") = "",
-            "Reads TEMPO's format. `pulsar` says which one, if the file has several.")
+        .def_static("from_polyco",
+                    &predictor::from_polyco,
+                    arg("path"),
+                    arg("pulsar") = "",
+                    "Reads TEMPO's format. `pulsar` says which one, if the file has several.")
         .def_readwrite("period", &predictor::period, "Seconds, if there are no polycos.")
         .def_readwrite("polycos", &predictor::polycos, "In the order of time.")
         .def_readwrite("dm", &predictor::dm, "In pc/cm^3.")
@@ -79,12 +76,7 @@ cut: the phase at which those part.)")
 
     bound_sink<archive_sink>(
         module, "archive_sink", "Writes a folder's sub-integrations as PSRFITS.")
-        .def(py::init([](const stream_format& format, const path& file, bool overwrite) {
-                 return archive_sink::make(format, file, overwrite);
-             }),
-             arg("format"),
-             arg("path"),
-             arg("overwrite") = false)
+        .def(py::init(&archive_sink::make), arg("format"), arg("path"), arg("overwrite") = false)
         .def("subintegrations", &archive_sink::subintegrations, "Written so far.")
         .def("profile",
              &archive_sink::profile,

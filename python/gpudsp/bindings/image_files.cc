@@ -22,14 +22,7 @@ sample_type: of the output, and of a raw file without a header: cf32, cf64, rf32
     complex int16, for an unpacker on a GPU, and else cf32.
 window: (row, col, rows, cols) of the part to read; empty for all. With (..., band, period) only the
     first `band` of every `period` of those rows are read.)")
-        .def(py::init([](const path& file,
-                         std::int64_t rows,
-                         std::int64_t cols,
-                         const std::string& dataset,
-                         const std::string& sample_type,
-                         const std::vector<std::int64_t>& window) {
-                 return image_source::make(file, rows, cols, dataset, sample_type, window);
-             }),
+        .def(py::init(&image_source::make),
              arg("path"),
              arg("rows") = 0,
              arg("cols") = 0,
@@ -53,11 +46,7 @@ void bind_image_sink(py::module& module)
 format: one channel of cf32, cf64, rf32 or rf64.
 path: of the data. It is a GeoTIFF if it ends in .tif, and else has a header with .hdr added.
 cols: pixels in a row; 0 takes it from the tags.)")
-        .def(py::init(
-                 [](const stream_format& format,
-                    const path& file,
-                    std::int64_t cols,
-                    bool overwrite) { return image_sink::make(format, file, cols, overwrite); }),
+        .def(py::init(&image_sink::make),
              arg("format"),
              arg("path"),
              arg("cols") = 0,
@@ -78,11 +67,7 @@ void bind_offsets_sink(py::module& module)
 
 The columns are row,col,azimuth_offset,range_offset,peak,snr,valid. A path that ends in .tif gives
 a GeoTIFF of the offsets, the peak and the snr.)")
-        .def(py::init([](const path& file, bool overwrite) {
-                 return offsets_sink::make(file, overwrite);
-             }),
-             arg("path"),
-             arg("overwrite") = false)
+        .def(py::init(&offsets_sink::make), arg("path"), arg("overwrite") = false)
         .def("path", &offsets_sink::path, "The file's final name.")
         .def("windows", &offsets_sink::windows, "Windows written so far.");
 }

@@ -62,10 +62,6 @@ PYBIND11_MODULE(gpudsp_python, module)
                &python::exit_after_signal,
                "Ends the process some time after a byte arrives on a pipe.");
     module.def("_supervise", [] { companion::supervise(); });
-    module.def("_free_name",
-               [](const std::string& kind, const python::path& name, bool overwrite, int part) {
-                   const std::string found = companion::free_name(kind, name, overwrite, part);
-                   return py::bytes(found);
-               });
+    module.def("_free_name", &companion::free_name);
     module.def("_requantiser_share", &requantise::memory_share, "What a dedisperser leaves free.");
 }

@@ -31,7 +31,7 @@ channel: the one to read, from 0. Without it an item holds all, and a stereo WAV
 expected_format: if given, a recording in another format is refused.
 
 For a pipe whose type is not given, this waits until its WAV header has arrived.)")
-        .def(py::init([](const path& file,
+        .def(py::init([](const std::string& file,
                          const std::string& sample_type,
                          double sample_rate,
                          std::optional<double> center_freq,
@@ -76,15 +76,7 @@ path: the stem, or the name of either file.
 sample_rate, center_freq: in Hz, in place of what the tags say.
 split_channels: writes a recording for each channel, as STEM_000 and so on, which starts far
     sooner than thousands of sinks.)")
-        .def(py::init([](const stream_format& format,
-                         const path& file,
-                         double sample_rate,
-                         std::optional<double> center_freq,
-                         bool overwrite,
-                         bool split_channels) {
-                 return sigmf_sink::make(
-                     format, file, sample_rate, center_freq, overwrite, split_channels);
-             }),
+        .def(py::init(&sigmf_sink::make),
              arg("format"),
              arg("path"),
              arg("sample_rate") = 0.0,

@@ -18,18 +18,14 @@ bandwidth: of the passband, or a sideband's highest audio frequency; 0 is the mo
 squelch: the SNR in dB that opens it, or -inf for off; None is 5 for FM and AM, and else off.
 ctcss: the tone that nfm's squelch also needs. agc: FM needs none.
 deemphasis: FM's time constant in seconds; None is 530e-6 for nfm and 75e-6 for wfm.)")
-        .def(py::init([](double frequency,
-                         const std::string& mode,
-                         const std::string& name,
-                         double bandwidth,
-                         std::optional<double> squelch,
-                         double ctcss,
-                         bool agc,
-                         std::optional<double> deemphasis) {
-                 return receiver{
-                     frequency, mode, name, bandwidth, squelch, ctcss, agc, deemphasis
-                 };
-             }),
+        .def(py::init<double,
+                      std::string,
+                      std::string,
+                      double,
+                      std::optional<double>,
+                      double,
+                      bool,
+                      std::optional<double>>(),
              arg("frequency") = 0.0,
              arg("mode") = "nfm",
              arg("name") = "",
@@ -154,16 +150,7 @@ split: none for a file of each receiver, transmissions for one of each opening o
 log.csv, or time for one of each `period` seconds, which divides an hour, named as WSJT-X does.
 start_time: ISO 8601 or an MJD, in place of the tags'. keeps_activity: for activity().
 overwrite: replaces the log too.)")
-        .def(py::init([](const stream_format& format,
-                         const path& folder,
-                         const std::string& split,
-                         double period,
-                         const std::string& start_time,
-                         bool overwrite,
-                         bool keeps_activity) {
-                 return receiver_sink::make(
-                     format, folder, split, period, start_time, overwrite, keeps_activity);
-             }),
+        .def(py::init(&receiver_sink::make),
              arg("format"),
              arg("folder"),
              arg("split") = "none",

@@ -9,15 +9,16 @@
 namespace gr::gpudsp::python {
 namespace {
 
-using one_or_more = std::variant<path, std::vector<path>>;
+using names = std::vector<std::string>;
 
-std::vector<std::string> names_of(const one_or_more& paths)
+//! The function, taking also one name in place of its first argument's list.
+template <typename Result, typename... Rest>
+auto with_one_or_more(Result (*function)(const names&, Rest...))
 {
-    if (const path* one = std::get_if<path>(&paths)) {
-        return { *one };
-    }
-    const auto& all = std::get<std::vector<path>>(paths);
-    return { all.begin(), all.end() };
+    return [function](const std::variant<std::string, names>& paths, Rest... rest) {
+        const auto* one = std::get_if<std::string>(&paths);
+        return function(one != nullptr ? names{ *one } : std::get<names>(paths), rest...);
+    };
 }
 
 } // namespace
@@ -46,41 +47,7 @@ telescope, source_name: such as 'PKS' and 'B1937+21'; empty takes the recording'
 position: J2000, like '05:34:31.97,+22:00:52.1' or in degrees; empty takes the recording's.
 feeds: 'linear' or 'circular'; 'auto' takes the recording's, or else is linear.
 values: of a filterbank with a side file: 'stored', 'unclipped' or 'calibrated'.)")
-        .def(py::init([](const one_or_more& paths,
-                         std::int64_t start,
-                         std::int64_t length,
-                         double sample_rate,
-                         double center_freq,
-                         const std::string& sideband,
-                         const std::string& sample_type,
-                         int polarisations,
-                         const std::vector<double>& frequencies,
-                         const std::string& start_time,
-                         const std::optional<stream_format>& expected,
-                         const std::string& order,
-                         const std::string& telescope,
-                         const std::string& source_name,
-                         const std::string& position,
-                         const std::string& feeds,
-                         const std::string& values) {
-                 return self::make(names_of(paths),
-                                   start,
-                                   length,
-                                   sample_rate,
-                                   center_freq,
-                                   sideband,
-                                   sample_type,
-                                   polarisations,
-                                   frequencies,
-                                   start_time,
-                                   expected,
-                                   order,
-                                   telescope,
-                                   source_name,
-                                   position,
-                                   feeds,
-                                   values);
-             }),
+        .def(py::init(with_one_or_more(&self::make)),
              arg("paths"),
              arg("start") = 0,
              arg("length") = -1,
@@ -107,14 +74,7 @@ values: of a filterbank with a side file: 'stored', 'unclipped' or 'calibrated'.
 
     module.def(
         "group_recordings",
-        [](const one_or_more& paths,
-           double sample_rate,
-           const std::string& sample_type,
-           int polarisations,
-           const std::string& order) {
-            return group_recordings(
-                names_of(paths), sample_rate, sample_type, polarisations, order);
-        },
+        with_one_or_more(&group_recordings),
         arg("paths"),
         arg("sample_rate") = 0.0,
         arg("sample_type") = "",

@@ -142,12 +142,7 @@ void bind_tones_sink(py::module& module)
 
 The columns are frame,frequency_hz,amplitude,phase,snr_db,method,drift_hz_per_s,tones_in_frame.
 max_tones: the tone finder's.)")
-        .def(py::init([](int max_tones, const path& file, bool overwrite) {
-                 return tones_sink::make(max_tones, file, overwrite);
-             }),
-             arg("max_tones"),
-             arg("path"),
-             arg("overwrite") = false)
+        .def(py::init(&tones_sink::make), arg("max_tones"), arg("path"), arg("overwrite") = false)
         .def("path", &tones_sink::path, "The file's final name.")
         .def("tones", &tones_sink::tones, "Tones written so far.");
 }

@@ -6,17 +6,18 @@
 
 #include <string>
 
-//! Strings cross as by os.fsencode() and os.fsdecode(), so that any file's name comes back whole.
+//! Strings cross as by os.fsencode() and os.fsdecode(): a Path will do, and any name stays whole.
 template <>
 struct pybind11::detail::type_caster<std::string> {
     PYBIND11_TYPE_CASTER(std::string, const_name("str"));
 
     bool load(handle given, bool /*convert*/)
     {
-        const auto encoded = isinstance<str>(given)
-                                 ? reinterpret_steal<object>(PyUnicode_EncodeFSDefault(given.ptr()))
-                                 : reinterpret_borrow<object>(given);
-        if (!encoded || !isinstance<bytes>(encoded)) {
+        auto encoded = reinterpret_steal<object>(PyOS_FSPath(given.ptr()));
+        if (encoded && isinstance<str>(encoded)) {
+            encoded = reinterpret_steal<object>(PyUnicode_EncodeFSDefault(encoded.ptr()));
+        }
+        if (!encoded) {
             PyErr_Clear();
             return false;
         }

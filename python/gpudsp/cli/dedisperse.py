@@ -55,7 +55,7 @@ def _add_dedispersion(parser: Parser) -> None:
         "dropped at each end of an FFT (default: chosen from the smearing)",
     )
     add("--no-taper", bool, "leave the channels' edges square", dest="taper", action="store_false")
-    options.add_precision(add, "for 8 bits or fewer")
+    options.add_precision(add, "for 8 bits or fewer and four DMs or more")
 
 
 def _add_cleaning(parser: Parser) -> None:

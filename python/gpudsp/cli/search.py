@@ -66,7 +66,7 @@ def _add_search(parser: Parser) -> None:
         "for each subband of voltages: a power of two up to 4096 (default: chosen)",
     )
     add("--decimate N", whole_number(1), "their spectra to average into one (default: chosen)")
-    options.add_precision(add, "here")
+    options.add_precision(add, "for four coherent DMs or more")
 
 
 def _add_files(parser: Parser) -> None:

@@ -30,7 +30,7 @@ def files_read(protect: bool = True) -> Iterator[list[str]]:
         try:
             yield paths
         finally:
-            paths += map(str, _library._close_input_log(protect))
+            paths += _library._close_input_log(protect)
 
 
 def protect(inputs: Iterable[str]) -> None:

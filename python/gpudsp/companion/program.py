@@ -25,4 +25,4 @@ def change(setter: Callable[..., None], *values: Any) -> None:
 
 
 def free_name(kind: str, name: str | os.PathLike[str], overwrite: bool, part: int = -1) -> str:
-    return os.fsdecode(_free_name(kind, name, overwrite, part))
+    return str(_free_name(kind, name, overwrite, part))

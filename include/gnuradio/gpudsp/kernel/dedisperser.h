@@ -39,6 +39,8 @@ class GPUDSP_API dedisperser : virtual public engine
 {
 public:
     using sptr = std::shared_ptr<dedisperser>;
+    //! With fewer, rounding the spectra to half precision takes longer than it saves.
+    static constexpr std::size_t fewest_dms_for_half = 4;
     //! Enough for most jobs to run at full speed.
     static constexpr std::size_t usual_memory_limit = std::size_t{ 4 } << 30;
 
@@ -68,7 +70,7 @@ public:
         double rm = 0;
         //! "single"; "half", which a GPU then uses for inverse FFTs of 8192 points in two
         //! polarisations, in each frame and channel where it is safe; or "auto", which is "half"
-        //! after expect_rounding(true) and otherwise "single".
+        //! after expect_rounding(true), for enough DMs, and otherwise "single".
         std::string precision = "auto";
     };
 

@@ -26,7 +26,8 @@ public:
           d_changing(asked.dms.size()),
           d_memory_limit(memory_limit > 0 ? memory_limit : usual_memory_limit),
           d_limit_grows(memory_limit == 0),
-          d_chooses_precision(chooses_precision && this->where().is_gpu())
+          d_chooses_precision(chooses_precision && this->where().is_gpu() &&
+                              asked.dms.size() >= fewest_dms_for_half)
     {
     }
 

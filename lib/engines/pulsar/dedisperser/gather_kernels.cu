@@ -129,7 +129,7 @@ void launch_gather(const gathering& work, int products, cudaStream_t stream)
                work.series >= turned_series) {
         const auto across = static_cast<unsigned>(compute::divide_up(work.series, turned_series));
         const auto tiles = static_cast<unsigned>(across * compute::divide_up(rows, turned_rows));
-        const int parts = compute::parts_of_gpu(2 / work.gain, products, 6);
+        const int parts = compute::parts_of_gpu(2 / work.gain, products, work.series, 6);
         turn_tiles<<<compute::narrow_blocks(tiles, parts), compute::narrow_threads, 0, stream>>>(
             work, across, tiles);
     } else {

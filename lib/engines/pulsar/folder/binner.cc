@@ -81,10 +81,10 @@ void binner::share_rows(std::int64_t end, std::int32_t mask, bool is_left_out)
         }
         const double from = std::exchange(d_edge, edge(d_row + 1));
         const double width = d_edge - from;
-        if (!(width > 0 && width <= 0.6 * d_job.bins)) { // the time is slow to work out
-            throw std::invalid_argument(fmt::format("the polyco for MJD {:.6f} gives no pulsar's "
-                                                    "phase; make it again, with a shorter span",
-                                                    d_job.start.advanced(d_row, d_job.rate).mjd()));
+        if (!(width > 0 && width <= 0.6 * d_job.bins)) {
+            reject("the polyco for MJD {:.6f} gives no pulsar's phase; make it again, with a "
+                   "shorter span",
+                   d_job.start.advanced(d_row, d_job.rate).mjd());
         }
         const auto row = static_cast<std::uint32_t>(d_table.rows++);
         if (is_left_out) {

@@ -27,7 +27,7 @@ public:
     void expect(const stream_description& input)
     {
         d_parts = compute::parts_of_gpu(
-            input.powers_averaged, d_products, compute::parts_beside_download);
+            input.powers_averaged, d_products, d_series, compute::parts_beside_download);
     }
     //! The scales of the levels, as a side file has them, from those of the noise.
     std::vector<samples::scale> widened(std::vector<samples::scale> noise) const;

@@ -20,6 +20,8 @@ constexpr std::int64_t unknown = INT64_MAX / 2;
 constexpr int cells_in_interval = 16;
 //! Fewer sound cells than these are too few, and the ends are then taken to be shorter.
 constexpr int narrowest_reach = 8;
+//! Large cells wait until so many can be planned, since one window reads as much as several.
+constexpr std::int64_t cells_together = 4;
 constexpr const char* purpose = "measuring the spectra's scales";
 
 //! Shorter for wide spectra, to bound what is held. The number of trials plays no part in it. A
@@ -70,8 +72,10 @@ void follower::restart(const stream_description& input)
     d_held.restart();
     d_released = d_planned_cells = 0;
     d_finished = false;
-    d_parts = compute::parts_of_gpu(
-        input.powers_averaged, d_settings.input.polarisations, compute::parts_beside_download);
+    d_parts = compute::parts_of_gpu(input.powers_averaged,
+                                    d_settings.input.polarisations,
+                                    d_series,
+                                    compute::parts_beside_download);
     if (d_frozen) {
         return;
     }
@@ -112,8 +116,9 @@ void follower::allocate(std::int64_t edge_cells)
     const std::int64_t to_spare = cells_in(limit) - ahead;
     const bool fits_gpu = on_gpu && to_spare >= 1;
     const std::int64_t useful = cells_in(std::size_t{ on_gpu ? 256U : 4U } << 20);
-    d_batch_cells =
-        std::clamp<std::int64_t>(fits_gpu ? std::min(useful, to_spare) : useful, 1, 512);
+    d_batch_cells = std::clamp<std::int64_t>(
+        fits_gpu ? std::min(std::max(useful, cells_together), to_spare) : useful, 1, 512);
+    d_least_cells = fits_gpu && useful <= cells_together ? d_batch_cells : 1;
     const std::int64_t cells = ahead + d_batch_cells;
     if (!fits_gpu && cells > cells_in(compute::host_memory() / 2)) {
         fail("holding {} spectra to measure their scale takes {:.3g} GiB, too much of the host's "
@@ -225,7 +230,8 @@ std::int64_t follower::releasable_cells() const
     }
     // A cell needs the next one's window, which must be known to be clear of the end.
     const std::int64_t last_centre = (d_held.end() - d_edge) / rows() - 1 - d_reach;
-    return last_centre >= std::max<std::int64_t>(divide_up(d_edge, rows()), 1) ? last_centre : 0;
+    const std::int64_t least = std::max(divide_up(d_edge, rows()), d_planned_cells + d_least_cells);
+    return last_centre >= least ? last_centre : d_planned_cells;
 }
 
 std::vector<float> follower::measure_progress(std::int64_t cells)
@@ -264,9 +270,9 @@ void follower::plan(std::int64_t end_cell)
     }
     const bool begins = d_planned_cells == 0;
     const std::int64_t cells = end_cell - d_planned_cells;
-    const std::size_t count = (cells + (begins ? 1 : 0)) * d_series;
     const window_step step{ d_table,
                             begins ? 0 : d_planned_cells + 1,
+                            static_cast<unsigned>(cells + (begins ? 1 : 0)),
                             d_shape.rows(),
                             d_reach,
                             trial_series(),
@@ -275,9 +281,9 @@ void follower::plan(std::int64_t end_cell)
                             d_estimates.data<noise>(),
                             d_drifted.data<unsigned>() };
     if (!d_queue.device().is_gpu()) {
-        compute::run_each_on_cpu(count, step, 1024);
+        compute::run_each_on_cpu(step.count(), step, 1024);
     } else if constexpr (compute::built_with_cuda) {
-        run_on_gpu(d_queue, d_parts, count, step);
+        run_on_gpu(d_queue, d_parts, step.count(), step);
     }
     const auto all_tracks = [&](bool (track::*holds)() const) {
         return std::all_of(d_tracks.begin(), d_tracks.end(), std::mem_fn(holds));
@@ -288,7 +294,8 @@ void follower::plan(std::int64_t end_cell)
     }
 
     d_queue.zero(d_drifted.data(), d_drifted.bytes());
-    const std::vector<noise> estimates = d_queue.download(d_estimates.data<noise>(), count);
+    const std::vector<noise> estimates =
+        d_queue.download(d_estimates.data<noise>(), step.cells * d_series);
     const std::size_t trials = d_tracks.size();
     std::vector<samples::scale> standing(d_series);
     std::vector<char> steep(trials);

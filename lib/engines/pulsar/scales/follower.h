@@ -85,6 +85,7 @@ private:
     bool d_frozen = false;
 
     std::int64_t d_batch_cells = 0;
+    std::int64_t d_least_cells = 1; //!< that are planned at once
     compute::buffer d_ring_memory;
     std::shared_ptr<void> d_pin;
     core::history d_held;

@@ -40,10 +40,14 @@ has_drifted(const noise& found, const samples::scale& from, int cell_rows, float
            std::abs(found.sigma - from.sigma) > margin * sigma_band * least;
 }
 
-//! For each of some cells, and each series.
+//! For each of some cells, and each series. A strip of series takes its cells in turn, so that
+//! their windows share the cache.
 struct window_step {
+    static constexpr unsigned strip = 32;
+
     cell_table table;
     std::int64_t first_cell;
+    unsigned cells;
     int cell_rows;
     int reach;
     std::size_t trial_series;
@@ -61,12 +65,17 @@ struct window_step {
         int lacking_after;
     };
 
+    std::size_t count() const { return cells * compute::round_up(table.series, strip); }
+
     GPUDSP_HOST_DEVICE void operator()(std::size_t i) const
     {
-        const std::size_t which = i % table.series;
-        const noise found =
-            estimate(first_cell + static_cast<std::int64_t>(i / table.series), which);
-        estimates[i] = found;
+        const auto strips = static_cast<unsigned>(i / strip);
+        const std::size_t which = std::size_t{ strips / cells } * strip + i % strip;
+        if (which >= table.series) {
+            return;
+        }
+        const noise found = estimate(first_cell + strips % cells, which);
+        estimates[strips % cells * table.series + which] = found;
         if (has_drifted(found, standing[which], cell_rows, 0.99F)) {
             compute::atomic_or(*drifted, 1);
         }

@@ -40,10 +40,10 @@ channelize::plan plan_for(const kernel::receiver_bank::settings& asked, double s
     try {
         return { wanted, sample_rate };
     } catch (const channelize::channel_error&) {
-        throw std::invalid_argument(fmt::format(
+        reject(
             "the input's rate, {} Hz, is in no simple ratio to 24 kHz; give it as a round number "
             "(sample_rate or --rate), or resample the input",
-            sample_rate));
+            sample_rate);
     }
 }
 

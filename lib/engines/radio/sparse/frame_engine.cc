@@ -155,6 +155,7 @@ void frame_engine::skip_lost(std::size_t items)
 
 std::size_t frame_engine::feed(std::size_t most)
 {
+    d_is_idle = false;
     if (can_emit()) {
         return 0;
     }
@@ -224,6 +225,7 @@ void frame_engine::analyse_in_place(const void* frame)
 
 void frame_engine::emit()
 {
+    d_is_idle = false;
     void* frame = held().at(held().begin());
     if (!answers_unscanned(frame)) {
         const bool is_scanned = d_place->reads_on_host() && d_scans;
@@ -282,6 +284,7 @@ void frame_engine::publish(const answer& found, double not_finite)
         }
     }
     present(found, result);
+    d_is_idle = found.is_written;
     put_mark({ 0, item, std::move(result) });
 }
 

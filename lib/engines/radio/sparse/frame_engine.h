@@ -66,6 +66,7 @@ private:
     void emit() final;
     void close(kernel::ending kind) final;
     void report() final;
+    bool is_idle() const final { return d_is_idle; }
 
     void skip_lost(std::size_t items);
     void choose_workplace();
@@ -87,6 +88,7 @@ private:
     //! The segment's items and frames before the end of its last lost samples.
     std::pair<std::uint64_t, std::uint64_t> d_resumed;
     bool d_is_redescribed = false;
+    bool d_is_idle = false;
     std::int64_t d_frames = 0;
     std::int64_t d_first_frame = 0; //!< of the segment
     std::int64_t d_spoilt_frames = 0;

@@ -50,7 +50,7 @@ private:
         };
         return { static_cast<std::int32_t*>(place(0)),
                  place(1),
-                 __builtin_ctzll(asked().size),
+                 static_cast<std::uint64_t>(asked().size),
                  asked().doubles };
     }
 

@@ -21,17 +21,23 @@ struct tone {
     turns frequency;  //!< in one sample
 };
 
+//! Which of so many equal parts of a turn an angle lies in.
+GPUDSP_HOST_DEVICE unsigned place_among(turns angle, std::uint64_t parts)
+{
+    return static_cast<unsigned>((angle >> 32) * parts >> 32);
+}
+
 //! Where a frame's bins go, in the worker's memory. A port that is not connected is null.
 struct bin_ports {
     std::int32_t* bins = nullptr;
     void* coefficients = nullptr;
-    int size_bits = 0;
+    std::uint64_t size = 0;
     bool doubles = false;
 
     //! Without a tone, it pads.
     GPUDSP_HOST_DEVICE void write(std::size_t i, const tone* one) const
     {
-        bins[i] = one != nullptr ? static_cast<int>(one->frequency >> (64 - size_bits)) : -1;
+        bins[i] = one != nullptr ? static_cast<int>(place_among(one->frequency, size)) : -1;
         const wide value = one != nullptr ? one->coefficient : wide{};
         if (coefficients != nullptr && doubles) {
             static_cast<wide*>(coefficients)[i] = value;
@@ -52,12 +58,6 @@ GPUDSP_HOST_DEVICE turns to_turns(double value)
 GPUDSP_HOST_DEVICE double signed_turns(turns angle)
 {
     return static_cast<double>(static_cast<std::int64_t>(angle)) * 0x1p-64;
-}
-
-//! Which of so many equal parts of a turn an angle lies in.
-GPUDSP_HOST_DEVICE unsigned place_among(turns angle, std::uint64_t parts)
-{
-    return static_cast<unsigned>((angle >> 32) * parts >> 32);
 }
 
 //! exp(2 pi i angle).

@@ -56,10 +56,11 @@ engine_runner::run(const std::vector<array>& inputs, const std::vector<array>& o
     const device_scope scope(d_where);
     const allocation* awaited = nullptr;
     const auto await = [&](const array& one) {
-        require(one.where == d_where,
-                "one array is on {} and another on {}; move them to one device",
-                d_where.id(),
-                one.where.id());
+        if (!(one.where == d_where)) {
+            reject("one array is on {} and another on {}; move them to one device",
+                   d_where.id(),
+                   one.where.id());
+        }
         if (std::exchange(awaited, one.memory.get()) != one.memory.get()) {
             one.await(scope);
         }
@@ -111,12 +112,13 @@ void engine_runner::process(const std::vector<array>& inputs,
     const std::size_t items = inputs.empty() ? 0 : inputs[0].bytes() / formats[0].item_size();
     std::vector<const void*> starts(formats.size());
     for (std::size_t port = 0; port < inputs.size(); ++port) {
-        require(static_cast<std::size_t>(inputs[port].bytes()) ==
-                    items * formats.at(port).item_size(),
-                "an input of {} bytes is not {} whole items of {}",
-                inputs[port].bytes(),
-                items,
-                formats[port].to_string());
+        if (static_cast<std::size_t>(inputs[port].bytes()) !=
+            items * formats.at(port).item_size()) {
+            reject("an input of {} bytes is not {} whole items of {}",
+                   inputs[port].bytes(),
+                   items,
+                   formats[port].to_string());
+        }
         starts[port] = inputs[port].data;
     }
     const std::size_t read = d_engine->process(starts, items, spans);

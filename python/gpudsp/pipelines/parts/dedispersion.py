@@ -19,6 +19,7 @@ from . import recording_input
 from .filterbanks import (
     FilterbankChain,
     Stage,
+    chosen_precision,
     require_fitting_fft,
     require_one_spectrum,
     samples_in_spectrum,
@@ -166,8 +167,7 @@ class Dedispersion:
         settings = self._settings
         stages: list[Any] = []
         if self._sizes:
-            # The block would find this out when it starts, and then have to plan again.
-            is_rounded = settings.precision == "auto" and (settings.bits or 8) <= 8
+            is_rounded = (settings.bits or 8) <= 8
             stages.append(
                 partial(
                     gpudsp.dedisperser,
@@ -176,7 +176,7 @@ class Dedispersion:
                     decimation=settings.decimate,
                     product=settings.product,
                     taper=settings.taper,
-                    precision="half" if is_rounded else settings.precision,
+                    precision=chosen_precision(settings.precision, self._dms, is_rounded),
                     memory_limit=settings.gpu_memory,
                     **self._sizes,
                 )

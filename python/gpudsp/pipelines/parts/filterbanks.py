@@ -7,6 +7,7 @@ from typing import Any
 from gnuradio import gpudsp
 
 from ...common.monitor import Monitor, first_and_others
+from ...gpudsp_python import _fewest_dms_for_half
 from .flowgraph import run_chain
 
 # Makes a block, given the format of its input.
@@ -64,6 +65,13 @@ def require_fitting_fft(source: Any, fft_size: int, overlap: int) -> None:
             f"an FFT of {fft_size} samples is far longer than the {source.samples()} that are "
             "read; give a smaller FFT size, or none"
         )
+
+
+def chosen_precision(asked: str, all_dms: Sequence[float], is_rounded: bool) -> str:
+    """A dedisperser would choose only when it starts, and by its own share of the DMs."""
+    if asked != "auto":
+        return asked
+    return "half" if is_rounded and len(all_dms) >= _fewest_dms_for_half else "single"
 
 
 def require_one_spectrum(path: str, source: Any, channels: int, decimation: int) -> None:

@@ -17,7 +17,7 @@ from ...common.settings import FilePaths
 from ...common.timing import nearest_sample, seconds_behind
 from . import recording_input
 from .candidate_table import GrowingTable, Pulse
-from .filterbanks import require_one_spectrum
+from .filterbanks import chosen_precision, require_one_spectrum
 from .flowgraph import run_flowgraph
 from .search_resolution import choose_resolution
 from .soapy_input import refuse_options
@@ -162,8 +162,7 @@ class PulseSearch:
         channels, decimation, dms, memory = choose_resolution(source, self._settings)
         require_one_spectrum(self._recording.name, source, channels, decimation)
         layout, limit = source.output_format(), self._settings.gpu_memory
-        # The block would find this out when it starts, and then have to plan again.
-        precision = "half" if self._settings.precision == "auto" else self._settings.precision
+        precision = chosen_precision(self._settings.precision, dms, is_rounded=True)
 
         def prepared(memory_limit: int) -> tuple[list[Any], Any, int]:
             sizes = {"channels": channels, "decimation": decimation, "memory_limit": memory_limit}
