@@ -215,7 +215,7 @@ std::size_t block_base::least_input() const
 
 void block_base::release_input()
 {
-    d_queue->wait();
+    await_call();
     for (input_port& port : d_inputs) {
         port.release();
     }

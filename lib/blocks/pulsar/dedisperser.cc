@@ -52,10 +52,12 @@ std::size_t output_ring_bytes(const kernel::engine& engine, std::size_t limit)
     return runtime::ring_bytes(item_size, std::min(useful, limit / 16));
 }
 
-runtime::transform_options options_for(double sample_rate, const stated_band& band)
+runtime::transform_options options_for(double sample_rate, const stated_band& band, std::size_t dms)
 {
     runtime::transform_options chosen{ { sample_rate, band, band.center_freq > 0 } };
     chosen.halves_ring = true;
+    // With few DMs it keeps up with the bus, and waking among a source's threads takes as long.
+    chosen.spins = dms < 8;
     return chosen;
 }
 
@@ -67,7 +69,7 @@ public:
                      double sample_rate,
                      const stated_band& band)
         : gr::block("dedisperser", runtime::inputs_of(*engine), runtime::outputs_of(*engine)),
-          transform_block(engine, options_for(sample_rate, band)),
+          transform_block(engine, options_for(sample_rate, band, asked.dms.size())),
           d_kernel(*engine),
           d_asked(asked)
     {

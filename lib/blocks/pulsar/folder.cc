@@ -7,12 +7,19 @@
 namespace gr::gpudsp {
 namespace {
 
+runtime::transform_options spinning()
+{
+    runtime::transform_options options;
+    options.spins = true;
+    return options;
+}
+
 class folder_impl : public filterbank_block<folder>
 {
 public:
     explicit folder_impl(const kernel::engine::sptr& engine)
         : gr::block("folder", runtime::inputs_of(*engine), runtime::outputs_of(*engine)),
-          filterbank_block(engine)
+          filterbank_block(engine, spinning())
     {
     }
 

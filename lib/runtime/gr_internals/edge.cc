@@ -2,6 +2,8 @@
 #include "runtime/gr_internals/edge.h"
 
 #include "core/compute/arithmetic.h"
+#include "core/compute/parallel.h"
+#include "core/samples/mebibyte.h"
 #include "core/samples/require.h"
 #include "runtime/gr_internals/neighbours.h"
 #include "runtime/registry.h"
@@ -25,6 +27,16 @@ compute::device device_of(const gr::block_sptr& block)
 void warn_once(std::once_flag& flag, const char* message)
 {
     std::call_once(flag, [&] { gr::logger("gpudsp").warn("{}", message); });
+}
+
+//! On all cores. Pinning would fault them in on one.
+void touch_pages(const volatile char* start, std::size_t bytes)
+{
+    compute::parallel_ranges(bytes, 2 * mebibyte, [&](std::size_t first, std::size_t count) {
+        for (std::size_t at = first; at < first + count; at += getpagesize()) {
+            std::ignore = char{ start[at] };
+        }
+    });
 }
 
 registry<const gr::buffer*, edge>& known_edges()
@@ -104,6 +116,7 @@ void edge::set_up()
         }
     }
     if (d_has_host_reader && copying_gpu >= 0 && !d_pin) {
+        touch_pages(d_ring->base(), bytes());
         d_pin = compute::pin_host_memory(copying_gpu, const_cast<char*>(d_ring->base()), bytes());
         static std::once_flag unpinned;
         if (!d_pin) {

@@ -13,7 +13,7 @@ namespace {
 // A last block with fewer samples than this keeps the scales of the block before.
 constexpr std::int64_t fewest_samples_to_measure = 1024;
 // Waiting in short steps lets the caller append input between them.
-constexpr std::chrono::microseconds short_wait(50);
+constexpr std::chrono::microseconds short_wait(10);
 
 } // namespace
 
@@ -165,7 +165,7 @@ void batches::advance()
         return;
     }
     if (can_transform()) {
-        d_queue.wait(); // for the input to arrive, and the last use of these sums to end
+        d_queue.wait_eagerly(); // for the input to arrive, and the last use of these sums to end
         transform();
     } else if (can_measure() && d_leaving.count == 0) {
         if (d_measured_frames < complete_frames()) {
