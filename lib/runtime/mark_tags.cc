@@ -21,11 +21,6 @@ const std::array<pmt::pmt_t, 4>& slope_keys()
     return interned;
 }
 
-pmt::pmt_t floats(const std::vector<float>& values)
-{
-    return pmt::init_f32vector(values.size(), values);
-}
-
 entry entry_of(const stream_description& /*description*/)
 {
     throw std::logic_error("a description is not one tag");
@@ -61,19 +56,18 @@ entry entry_of(const kernel::trial_end& end)
 
 entry entry_of(const kernel::level_scales& scales)
 {
-    const pmt::pmt_t both = with_entries(
-        pmt::make_dict(), { { "mean", floats(scales.mean) }, { "sigma", floats(scales.sigma) } });
     return { keys().scales,
-             scales.instant == 0
-                 ? both
-                 : with_entries(both, { { "instant", pmt::from_uint64(scales.instant) } }) };
+             dictionary(
+                 { { "mean", scales.mean },
+                   { "sigma", scales.sigma },
+                   { "instant", scales.instant == 0 ? pmt::PMT_NIL : to_pmt(scales.instant) } }) };
 }
 
 entry entry_of(const kernel::clipped_values& clipped)
 {
     return { keys().clipped,
              pmt::make_tuple(pmt::init_u64vector(clipped.places.size(), clipped.places),
-                             floats(clipped.values)) };
+                             to_pmt(clipped.values)) };
 }
 
 entry entry_of(const kernel::phase_ramp& ramp)
@@ -87,34 +81,22 @@ entry entry_of(const kernel::phase_ramp& ramp)
 
 entry entry_of(const kernel::frame_result& result)
 {
-    const pmt::pmt_t facts = with_entries(pmt::make_dict(),
-                                          { { "frame", pmt::from_long(result.frame) },
-                                            { "sample", pmt::from_uint64(result.sample) },
-                                            { "method", pmt::intern(result.method) },
-                                            { "unexplained", pmt::from_double(result.unexplained) },
-                                            { "not_finite", pmt::from_long(result.not_finite) } });
     return { keys().frame,
-             result.time ? with_entries(facts, { { "time", time_value(*result.time) } }) : facts };
+             dictionary({ { "frame", result.frame },
+                          { "sample", result.sample },
+                          { "method", result.method },
+                          { "unexplained", result.unexplained },
+                          { "not_finite", result.not_finite },
+                          { "time", result.time } }) };
 }
 
 } // namespace
 
-pmt::pmt_t with_entries(pmt::pmt_t dictionary,
-                        std::initializer_list<std::pair<const char*, pmt::pmt_t>> entries)
-{
-    for (const auto& [name, value] : entries) {
-        dictionary = pmt::dict_add(dictionary, pmt::intern(name), value);
-    }
-    return dictionary;
-}
-
 gr::tag_t tag_of(const kernel::mark& marked)
 {
-    gr::tag_t tag;
-    tag.offset = marked.item;
-    std::tie(tag.key, tag.value) =
+    const auto [key, value] =
         std::visit([](const auto& what) { return entry_of(what); }, marked.what);
-    return tag;
+    return tag_at(marked.item, key, value);
 }
 
 kernel::lost_span read_lost(const pmt::pmt_t& value)
@@ -136,11 +118,8 @@ kernel::flagged_span read_flagged(const pmt::pmt_t& value)
 
 std::vector<samples::scale> read_scales(const pmt::pmt_t& value)
 {
-    const auto column = [&](const char* name) {
-        return pmt::f32vector_elements(pmt::dict_ref(value, pmt::intern(name), pmt::PMT_NIL));
-    };
-    const std::vector<float> means = column("mean");
-    const std::vector<float> sigmas = column("sigma");
+    const std::vector<float> means = pmt::f32vector_elements(entry_in(value, "mean"));
+    const std::vector<float> sigmas = pmt::f32vector_elements(entry_in(value, "sigma"));
     std::vector<samples::scale> scales;
     for (std::size_t i = 0; i < std::min(means.size(), sigmas.size()); ++i) {
         scales.push_back({ means[i], sigmas[i] });

@@ -24,8 +24,4 @@ int read_trial_end(const gr::tag_t& tag, int trials);
 //! `phase` and `valid` may be left out.
 kernel::phase_ramp read_slopes(const pmt::pmt_t& value);
 
-//! A dictionary with more entries.
-pmt::pmt_t with_entries(pmt::pmt_t dictionary,
-                        std::initializer_list<std::pair<const char*, pmt::pmt_t>> entries);
-
 } // namespace gr::gpudsp::runtime

@@ -9,24 +9,7 @@
 namespace gr::gpudsp {
 namespace {
 
-pmt::pmt_t to_pmt(double value) { return pmt::from_double(value); }
-pmt::pmt_t to_pmt(int value) { return pmt::from_long(value); }
-pmt::pmt_t to_pmt(std::int64_t value) { return pmt::from_long(value); }
-pmt::pmt_t to_pmt(bool value) { return pmt::from_bool(value); }
-pmt::pmt_t to_pmt(const std::string& value) { return pmt::intern(value); }
-pmt::pmt_t to_pmt(const std::vector<double>& values)
-{
-    return values.empty() ? pmt::PMT_NIL : pmt::init_f64vector(values.size(), values);
-}
-pmt::pmt_t to_pmt(const timestamp& time)
-{
-    return pmt::make_tuple(pmt::from_uint64(time.seconds), pmt::from_double(time.fraction));
-}
-template <typename Value>
-pmt::pmt_t to_pmt(const std::optional<Value>& value)
-{
-    return value ? to_pmt(*value) : pmt::PMT_NIL;
-}
+using runtime::to_pmt;
 
 void from_pmt(const pmt::pmt_t& from, double& to) { to = pmt::to_double(from); }
 void from_pmt(const pmt::pmt_t& from, int& to) { to = static_cast<int>(pmt::to_long(from)); }
@@ -51,10 +34,12 @@ struct writer {
     template <typename Value>
     void operator()(const char* name, const Value& value)
     {
-        const pmt::pmt_t entry = to_pmt(value);
-        if (!pmt::is_null(entry)) {
-            dictionary = pmt::dict_add(dictionary, pmt::intern(name), entry);
+        if constexpr (std::is_same_v<Value, std::vector<double>>) {
+            if (value.empty()) {
+                return;
+            }
         }
+        dictionary = runtime::dictionary({ { name, value } }, dictionary);
     }
 };
 
@@ -65,7 +50,7 @@ struct reader {
     template <typename Value>
     void operator()(const char* name, Value& value) const
     {
-        const pmt::pmt_t entry = pmt::dict_ref(dictionary, pmt::intern(name), pmt::PMT_NIL);
+        const pmt::pmt_t entry = runtime::entry_in(dictionary, name);
         if (!pmt::is_null(entry)) {
             from_pmt(entry, value);
         }
@@ -125,10 +110,7 @@ std::vector<gr::tag_t> description_tags(const stream_format& format,
 {
     std::vector<gr::tag_t> tags;
     const auto add = [&](const pmt::pmt_t& key, const pmt::pmt_t& value) {
-        gr::tag_t& tag = tags.emplace_back();
-        tag.offset = offset;
-        tag.key = key;
-        tag.value = value;
+        tags.push_back(runtime::tag_at(offset, key, value));
     };
     add(runtime::keys().description, runtime::description_value(format, description));
     if (description.start_time) {
@@ -158,6 +140,15 @@ const tag_keys& keys()
 {
     static const tag_keys interned;
     return interned;
+}
+
+gr::tag_t tag_at(std::uint64_t item, const pmt::pmt_t& key, const pmt::pmt_t& value)
+{
+    gr::tag_t tag;
+    tag.offset = item;
+    tag.key = key;
+    tag.value = value;
+    return tag;
 }
 
 bool describes_stream(const gr::tag_t& tag)
@@ -214,8 +205,6 @@ timestamp read_time(const pmt::pmt_t& value)
     require(std::abs(whole.fraction) < 1e15, "its fraction of a second is {}", whole.fraction);
     return whole.advanced(0, 1); // brings the fraction into [0, 1)
 }
-
-pmt::pmt_t time_value(const timestamp& time) { return to_pmt(time); }
 
 } // namespace runtime
 } // namespace gr::gpudsp

@@ -2,6 +2,8 @@
 // The keys and values of this module's tags.
 #pragma once
 
+#include "runtime/dictionary.h"
+
 #include <gnuradio/gpudsp/description_tags.h>
 
 namespace gr::gpudsp::runtime {
@@ -16,6 +18,13 @@ struct tag_keys {
     pmt::pmt_t trial_end = pmt::intern("gpudsp_trial_end");
     pmt::pmt_t frame = pmt::intern("gpudsp_frame");
     pmt::pmt_t subintegration = pmt::intern("gpudsp_subintegration");
+    pmt::pmt_t cutout = pmt::intern("gpudsp_cutout");
+    pmt::pmt_t georeference = pmt::intern("gpudsp_georeference");
+    //! A vector of dictionaries, one for each receiver that starts or ends. Each segment has one.
+    pmt::pmt_t receivers = pmt::intern("gpudsp_receivers");
+    //! The message of the port `squelch`, on a transmission's first and last row.
+    pmt::pmt_t squelch = pmt::intern("gpudsp_squelch");
+    pmt::pmt_t annotation = pmt::intern("sigmf_annotation");
     pmt::pmt_t time = pmt::intern("rx_time");
     pmt::pmt_t rate = pmt::intern("rx_rate");
     pmt::pmt_t frequency = pmt::intern("rx_freq");
@@ -23,6 +32,8 @@ struct tag_keys {
 };
 
 GPUDSP_API const tag_keys& keys();
+
+gr::tag_t tag_at(std::uint64_t item, const pmt::pmt_t& key, const pmt::pmt_t& value);
 
 //! Whether each block rewrites the tag, rather than passing it on.
 bool describes_stream(const gr::tag_t& tag);
@@ -33,7 +44,6 @@ stream_format read_format(const pmt::pmt_t& description);
 bool agrees_with(const pmt::pmt_t& description, const stream_format& expected);
 //! The tags that say the same of a later item. An image has none, since they would start another.
 std::vector<gr::tag_t> description_repeated(const gr::tag_t& description, std::uint64_t item);
-pmt::pmt_t time_value(const timestamp& time);
 timestamp read_time(const pmt::pmt_t& value);
 
 } // namespace gr::gpudsp::runtime

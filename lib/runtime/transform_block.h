@@ -113,4 +113,26 @@ private:
     std::uint64_t d_dropped = 0;   //!< input items that were held when the last run stopped
 };
 
+//! An interface that a base serves whole.
+template <typename Interface, typename Base>
+struct plain_block : Interface, Base {
+    using Base::Base;
+};
+
+//! Makes a block with its engine's name and ports. Only the last class may construct gr::block.
+template <typename Block, typename Engine, typename... More>
+std::shared_ptr<Block> make_transform(const std::shared_ptr<Engine>& engine, const More&... more)
+{
+    struct with_ports final : Block {
+        explicit with_ports(const std::shared_ptr<Engine>& given, const More&... rest)
+            : gr::block(dynamic_cast<core::engine_base&>(*given).name(),
+                        inputs_of(*given),
+                        outputs_of(*given)),
+              Block(given, rest...)
+        {
+        }
+    };
+    return gnuradio::make_block_sptr<with_ports>(engine, more...);
+}
+
 } // namespace gr::gpudsp::runtime

@@ -3,30 +3,25 @@
 #pragma once
 
 #include "formats/common/recording_reader.h"
-
-#include <gnuradio/tags.h>
+#include "runtime/tags.h"
 
 #include <algorithm>
 #include <cmath>
 
 namespace gr::gpudsp {
 
-inline pmt::pmt_t annotation_key() { return pmt::intern("sigmf_annotation"); }
-
 inline pmt::pmt_t annotation_value(const formats::annotation& note, double sample_rate)
 {
-    pmt::pmt_t fields = pmt::make_dict();
-    const auto add = [&](const char* name, const pmt::pmt_t& value) {
-        fields = pmt::dict_add(fields, pmt::intern(name), value);
-    };
-    add("label", pmt::intern(note.label));
-    add("comment", pmt::intern(note.comment));
+    pmt::pmt_t fields =
+        runtime::dictionary({ { "label", note.label }, { "comment", note.comment } });
     if (note.samples > 0 && sample_rate > 0) {
-        add("duration", pmt::from_double(static_cast<double>(note.samples) / sample_rate));
+        const double duration = static_cast<double>(note.samples) / sample_rate;
+        fields = runtime::dictionary({ { "duration", duration } }, fields);
     }
     if (note.band) {
-        add("freq_lower_edge", pmt::from_double(note.band->first));
-        add("freq_upper_edge", pmt::from_double(note.band->second));
+        fields = runtime::dictionary(
+            { { "freq_lower_edge", note.band->first }, { "freq_upper_edge", note.band->second } },
+            fields);
     }
     return fields;
 }
@@ -35,14 +30,14 @@ inline pmt::pmt_t annotation_value(const formats::annotation& note, double sampl
 inline formats::annotation annotation_of(const gr::tag_t& tag, double sample_rate)
 {
     formats::annotation note;
-    if (tag.key != annotation_key() || !pmt::is_dict(tag.value)) {
+    if (tag.key != runtime::keys().annotation || !pmt::is_dict(tag.value)) {
         note.samples = 1;
         note.label = pmt::write_string(tag.key);
         note.comment = pmt::write_string(tag.value);
         return note;
     }
     const auto field = [&](const char* name) {
-        return pmt::dict_ref(tag.value, pmt::intern(name), pmt::intern(""));
+        return runtime::entry_in(tag.value, name, pmt::intern(""));
     };
     const auto number = [&](const char* name) {
         return pmt::is_real(field(name)) ? pmt::to_double(field(name)) : std::nan("");

@@ -9,6 +9,7 @@
 #include "formats/files/output_folder.h"
 #include "runtime/signatures.h"
 #include "runtime/sink_block.h"
+#include "runtime/tags.h"
 
 #include <cmath>
 #include <filesystem>
@@ -21,11 +22,8 @@ namespace listed = formats::candidates;
 kernel::cutout tagged_cutout(const pmt::pmt_t& facts)
 {
     constexpr std::size_t side = kernel::cutout::size;
-    const auto fact = [&](const char* key) {
-        return pmt::dict_ref(facts, pmt::intern(key), pmt::PMT_NIL);
-    };
     const auto picture = [&](const char* key, std::size_t rows) {
-        std::vector<float> values = pmt::f32vector_elements(fact(key));
+        std::vector<float> values = pmt::f32vector_elements(runtime::entry_in(facts, key));
         if (values.size() != rows * side) {
             fail("a candidate's {} is not {} by {}", key, rows, side);
         }
@@ -38,8 +36,8 @@ kernel::cutout tagged_cutout(const pmt::pmt_t& facts)
              picture("profile", 1),
              picture("dm_time", side),
              picture("bowtie", side),
-             pmt::to_double(fact("bowtie_span")),
-             pmt::to_double(fact("bin_width")) };
+             pmt::to_double(runtime::entry_in(facts, "bowtie_span")),
+             pmt::to_double(runtime::entry_in(facts, "bin_width")) };
 }
 
 class candidates_sink_impl : public candidates_sink, public runtime::sink_block
@@ -133,7 +131,7 @@ private:
         const std::uint64_t first = input().position();
         std::vector<pmt::pmt_t> pictures(items);
         for (const gr::tag_t& tag : input().tags(first, items)) {
-            if (tag.key == d_key) {
+            if (tag.key == runtime::keys().cutout) {
                 pictures[tag.offset - first] = tag.value;
             }
         }
@@ -209,7 +207,6 @@ private:
         return 0;
     }
 
-    const pmt::pmt_t d_key = pmt::intern("gpudsp_cutout");
     std::vector<std::string> d_paths;
     bool d_overwrite;
     std::unique_ptr<formats::output_files> d_files;

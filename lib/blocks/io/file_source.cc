@@ -188,11 +188,9 @@ std::int64_t file_source::make_samples(std::int64_t done, std::int64_t count, vo
         const auto end = annotation_from(first + now);
         for (auto note = annotation_from(first); note != end; ++note) {
             const double rate = d_reader->description_at(note->first).sample_rate;
-            gr::tag_t tag;
-            tag.offset = output().position() + made + note->first - first;
-            tag.key = annotation_key();
-            tag.value = annotation_value(*note, rate);
-            output().add_tag(tag);
+            output().add_tag(runtime::tag_at(output().position() + made + note->first - first,
+                                             runtime::keys().annotation,
+                                             annotation_value(*note, rate)));
         }
         made += now;
         first += now;

@@ -178,8 +178,8 @@ private:
         });
         for (const gr::tag_t& tag : tags) {
             if (tag.key == runtime::keys().scales) {
-                const auto instant = static_cast<std::int64_t>(pmt::to_uint64(
-                    pmt::dict_ref(tag.value, pmt::intern("instant"), pmt::from_uint64(0))));
+                const auto instant = static_cast<std::int64_t>(
+                    pmt::to_uint64(runtime::entry_in(tag.value, "instant", pmt::from_uint64(0))));
                 d_writer->note_scales(spectrum_of(tag) + instant, runtime::read_scales(tag.value));
             } else if (tag.key == runtime::keys().clipped) {
                 d_writer->note_clipped(spectrum_of(tag), runtime::read_clipped(tag.value));

@@ -47,7 +47,8 @@ private:
     std::int64_t make_samples(std::int64_t first, std::int64_t count, void* items) override
     {
         if (first == 0 && !d_image.header.place.empty()) {
-            output().add_tag(georeference_key(), georeference());
+            output().add_tag(
+                runtime::tag_at(output().position(), runtime::keys().georeference, georeference()));
         }
         count = std::min(count, d_image.reader->load(first, compute::parallel_for));
         fill_in_parallel(

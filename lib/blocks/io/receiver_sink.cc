@@ -2,12 +2,12 @@
 #include <gnuradio/gpudsp/receiver.h>
 #include <gnuradio/gpudsp/receiver_sink.h>
 
-#include "blocks/receiver_tags.h"
 #include "core/samples/require.h"
 #include "formats/audio_folder/recorder.h"
 #include "formats/common/utc.h"
 #include "runtime/signatures.h"
 #include "runtime/sink_block.h"
+#include "runtime/tags.h"
 
 #include <algorithm>
 
@@ -30,10 +30,7 @@ splitting splitting_named(const std::string& name)
                             : splitting::transmissions;
 }
 
-pmt::pmt_t entry_in(const pmt::pmt_t& dictionary, const char* key)
-{
-    return pmt::dict_ref(dictionary, pmt::intern(key), pmt::PMT_NIL);
-}
+using runtime::entry_in;
 
 class receiver_sink_impl : public receiver_sink, public runtime::sink_block
 {
@@ -82,7 +79,7 @@ private:
     {
         const std::vector<gr::tag_t> tags = input().tags(input().position(), 1);
         if (std::none_of(tags.begin(), tags.end(), [](const auto& tag) {
-                return tag.key == receivers_key();
+                return tag.key == runtime::keys().receivers;
             })) {
             fail("the stream into {} does not say which receivers it holds; connect the sink to a "
                  "receiver bank's second output before the flowgraph starts",
@@ -126,7 +123,7 @@ private:
 
     void obey(const gr::tag_t& tag, std::int64_t row)
     {
-        if (tag.key == squelch_key()) {
+        if (tag.key == runtime::keys().squelch) {
             const auto index = static_cast<int>(pmt::to_long(entry_in(tag.value, "chan")));
             if (pmt::to_bool(entry_in(tag.value, "open"))) {
                 d_recorder.open_squelch(index, row);
@@ -135,7 +132,8 @@ private:
                     index, row + 1, pmt::to_double(entry_in(tag.value, "snr")));
             }
         }
-        for (std::size_t i = 0; tag.key == receivers_key() && i < pmt::length(tag.value); ++i) {
+        for (std::size_t i = 0; tag.key == runtime::keys().receivers && i < pmt::length(tag.value);
+             ++i) {
             follow_receiver(pmt::vector_ref(tag.value, i), row);
         }
     }

@@ -121,9 +121,7 @@ tones_sink::sptr tones_sink::make(int max_tones, const std::string& path, bool o
         std::string text;
         for (std::size_t item = 0; item < items; ++item) {
             const pmt::pmt_t facts = next_frame_facts(in, path);
-            const auto fact = [&](const char* key) {
-                return pmt::dict_ref(facts, pmt::intern(key), pmt::PMT_NIL);
-            };
+            const auto fact = [&](const char* key) { return runtime::entry_in(facts, key); };
             const long frame = pmt::to_long(fact("frame"));
             const std::string method = pmt::symbol_to_string(fact("method"));
             const std::vector<double> drifts = pmt::f64vector_elements(fact("drift"));

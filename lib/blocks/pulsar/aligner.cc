@@ -11,9 +11,7 @@ class aligner_impl : public filterbank_block<aligner>
 {
 public:
     explicit aligner_impl(const kernel::aligner::sptr& engine)
-        : gr::block("aligner", runtime::inputs_of(*engine), runtime::outputs_of(*engine)),
-          filterbank_block(engine),
-          d_kernel(*engine)
+        : filterbank_block(engine), d_kernel(*engine)
     {
     }
 
@@ -34,7 +32,7 @@ aligner::sptr aligner::make(const stream_format& format,
                             bool sum_channels,
                             const std::string& device)
 {
-    return gnuradio::make_block_sptr<aligner_impl>(
+    return runtime::make_transform<aligner_impl>(
         kernel::aligner::make({ format, dms, sum_channels }, { device }));
 }
 

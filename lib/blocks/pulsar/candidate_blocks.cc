@@ -13,37 +13,32 @@
 namespace gr::gpudsp {
 namespace {
 
-pmt::pmt_t with_pictures(const pmt::pmt_t& facts, const kernel::cutout& cut)
+pmt::pmt_t pictures_of(const kernel::cutout& cut)
 {
-    const auto floats = [](const std::vector<float>& values) {
-        return pmt::init_f32vector(values.size(), values);
-    };
-    return runtime::with_entries(facts,
-                                 { { "waterfall", floats(cut.waterfall) },
-                                   { "profile", floats(cut.profile) },
-                                   { "dm_time", floats(cut.dm_time) },
-                                   { "bowtie", floats(cut.bowtie) },
-                                   { "bowtie_span", pmt::from_double(cut.bowtie_span) },
-                                   { "bin_width", pmt::from_double(cut.bin_width) } });
+    return runtime::dictionary({ { "waterfall", cut.waterfall },
+                                 { "profile", cut.profile },
+                                 { "dm_time", cut.dm_time },
+                                 { "bowtie", cut.bowtie },
+                                 { "bowtie_span", cut.bowtie_span },
+                                 { "bin_width", cut.bin_width } });
 }
 
 pmt::pmt_t with_fields(const pmt::pmt_t& facts, const kernel::candidate& one)
 {
-    const auto whole = [](double value) { return pmt::from_long(std::lround(value)); };
-    return runtime::with_entries(facts,
-                                 { { "snr", pmt::from_double(one.snr) },
-                                   { "time", pmt::from_double(one.time) },
-                                   { "dm", pmt::from_double(one.dm) },
-                                   { "width", pmt::from_double(one.width) },
-                                   { "mjd", pmt::from_double(one.mjd) },
-                                   { "sample", whole(one.sample) },
-                                   { "width_samples", whole(one.width_samples) },
-                                   { "dm_index", whole(one.dm_index) },
-                                   { "members", whole(one.members) },
-                                   { "first_sample", whole(one.first_sample) },
-                                   { "last_sample", whole(one.last_sample) },
-                                   { "trial", whole(one.trial) },
-                                   { "sweep", pmt::from_double(one.sweep) } });
+    return runtime::dictionary({ { "snr", one.snr },
+                                 { "time", one.time },
+                                 { "dm", one.dm },
+                                 { "width", one.width },
+                                 { "mjd", one.mjd },
+                                 { "sample", std::lround(one.sample) },
+                                 { "width_samples", std::lround(one.width_samples) },
+                                 { "dm_index", std::lround(one.dm_index) },
+                                 { "members", std::lround(one.members) },
+                                 { "first_sample", std::lround(one.first_sample) },
+                                 { "last_sample", std::lround(one.last_sample) },
+                                 { "trial", std::lround(one.trial) },
+                                 { "sweep", one.sweep } },
+                               facts);
 }
 
 template <typename Interface>
@@ -51,11 +46,7 @@ class candidate_block_impl : public Interface, public runtime::transform_block
 {
 public:
     explicit candidate_block_impl(const std::shared_ptr<kernel::candidate_engine>& engine)
-        : gr::block(dynamic_cast<core::engine_base&>(*engine).name(),
-                    runtime::inputs_of(*engine),
-                    runtime::outputs_of(*engine)),
-          transform_block(engine, options()),
-          d_kernel(*engine)
+        : transform_block(engine, options()), d_kernel(*engine)
     {
         message_port_register_out(d_port);
         size_input_rings(32 * mebibyte);
@@ -63,11 +54,8 @@ public:
             [this](std::uint64_t item, const kernel::candidate& one, const kernel::cutout* cut) {
                 pmt::pmt_t pictures = pmt::make_dict();
                 if (cut != nullptr) {
-                    gr::tag_t tag;
-                    tag.offset = item;
-                    tag.key = pmt::intern("gpudsp_cutout");
-                    tag.value = pictures = with_pictures(pictures, *cut);
-                    output().add_tag(tag);
+                    pictures = pictures_of(*cut);
+                    output().add_tag(runtime::tag_at(item, runtime::keys().cutout, pictures));
                 }
                 message_port_pub(d_port, with_fields(pictures, one));
             });
@@ -110,7 +98,7 @@ pulse_finder::sptr pulse_finder::make(const stream_format& format,
                                       double max_width,
                                       const std::string& device)
 {
-    return gnuradio::make_block_sptr<candidate_block_impl<pulse_finder>>(
+    return runtime::make_transform<candidate_block_impl<pulse_finder>>(
         kernel::pulse_finder::make({ format, threshold, max_width }, { device }));
 }
 
@@ -127,7 +115,7 @@ pulse_search::sptr pulse_search::make(const stream_format& format,
                                       std::uint64_t memory_limit,
                                       const std::string& device)
 {
-    return gnuradio::make_block_sptr<candidate_block_impl<pulse_search>>(
+    return runtime::make_transform<candidate_block_impl<pulse_search>>(
         kernel::pulse_search::make({ format,
                                      dm_min,
                                      dm_max,

@@ -9,7 +9,7 @@ namespace gr::gpudsp {
 channel_averager::sptr
 channel_averager::make(const stream_format& format, int factor, const std::string& device)
 {
-    return gnuradio::make_block_sptr<filterbank_block<channel_averager>>(
+    return runtime::make_transform<filterbank_block<channel_averager>>(
         kernel::channel_averager::make({ format, factor }, { device }));
 }
 

@@ -11,9 +11,7 @@ class cleaner_impl : public filterbank_block<cleaner>
 {
 public:
     explicit cleaner_impl(const kernel::cleaner::sptr& engine)
-        : gr::block("cleaner", runtime::inputs_of(*engine), runtime::outputs_of(*engine)),
-          filterbank_block(engine),
-          d_kernel(*engine)
+        : filterbank_block(engine), d_kernel(*engine)
     {
     }
 
@@ -30,7 +28,7 @@ cleaner::sptr cleaner::make(const stream_format& format,
                             const std::vector<int>& mask,
                             const std::string& device)
 {
-    return gnuradio::make_block_sptr<cleaner_impl>(
+    return runtime::make_transform<cleaner_impl>(
         kernel::cleaner::make({ format, max_width, mask }, { device }));
 }
 

@@ -68,8 +68,7 @@ public:
                      const kernel::dedisperser::settings& asked,
                      double sample_rate,
                      const stated_band& band)
-        : gr::block("dedisperser", runtime::inputs_of(*engine), runtime::outputs_of(*engine)),
-          transform_block(engine, options_for(sample_rate, band, asked.dms.size())),
+        : transform_block(engine, options_for(sample_rate, band, asked.dms.size())),
           d_kernel(*engine),
           d_asked(asked)
     {
@@ -182,7 +181,7 @@ dedisperser::sptr dedisperser::make(const stream_format& format,
     const kernel::dedisperser::settings asked{ format,         dms,          channels, decimation,
                                                product,        fft_size,     overlap,  taper,
                                                normalise_ffts, memory_limit, rm,       precision };
-    return gnuradio::make_block_sptr<dedisperser_impl>(
+    return runtime::make_transform<dedisperser_impl>(
         kernel::dedisperser::make(asked, { device }), asked, sample_rate, band);
 }
 

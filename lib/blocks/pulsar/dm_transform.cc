@@ -12,7 +12,7 @@ dm_transform::sptr dm_transform::make(const stream_format& format,
                                       double max_loss,
                                       const std::string& device)
 {
-    return gnuradio::make_block_sptr<filterbank_block<dm_transform>>(
+    return runtime::make_transform<filterbank_block<dm_transform>>(
         kernel::dm_transform::make({ format, dms, decimation, max_loss }, { device }));
 }
 

@@ -16,10 +16,7 @@ class filterbank_block : public Interface, public runtime::transform_block
 public:
     explicit filterbank_block(const kernel::engine::sptr& engine,
                               runtime::transform_options options = {})
-        : gr::block(dynamic_cast<core::engine_base&>(*engine).name(),
-                    runtime::inputs_of(*engine),
-                    runtime::outputs_of(*engine)),
-          transform_block(engine, std::move(options))
+        : transform_block(engine, std::move(options))
     {
         const std::size_t most = (where().is_gpu() ? 128 : 8) * mebibyte;
         size_input_rings(4 * mebibyte);

@@ -17,9 +17,7 @@ runtime::transform_options spinning()
 class folder_impl : public filterbank_block<folder>
 {
 public:
-    explicit folder_impl(const kernel::engine::sptr& engine)
-        : gr::block("folder", runtime::inputs_of(*engine), runtime::outputs_of(*engine)),
-          filterbank_block(engine, spinning())
+    explicit folder_impl(const kernel::engine::sptr& engine) : filterbank_block(engine, spinning())
     {
     }
 
@@ -36,7 +34,7 @@ folder::sptr folder::make(const stream_format& format,
                           double cut,
                           const std::string& device)
 {
-    return gnuradio::make_block_sptr<folder_impl>(
+    return runtime::make_transform<folder_impl>(
         kernel::folder::make({ format, predictor, bins, subint, cut }, { device }));
 }
 

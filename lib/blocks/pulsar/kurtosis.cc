@@ -18,9 +18,7 @@ class kurtosis_impl : public filterbank_block<kurtosis>
 {
 public:
     explicit kurtosis_impl(const kernel::kurtosis::sptr& engine)
-        : gr::block("kurtosis", runtime::inputs_of(*engine), runtime::outputs_of(*engine)),
-          filterbank_block(engine, passing_flags()),
-          d_kernel(*engine)
+        : filterbank_block(engine, passing_flags()), d_kernel(*engine)
     {
     }
 
@@ -40,7 +38,7 @@ kurtosis::sptr kurtosis::make(const stream_format& format,
                               double powers_averaged,
                               const std::string& device)
 {
-    return gnuradio::make_block_sptr<kurtosis_impl>(
+    return runtime::make_transform<kurtosis_impl>(
         kernel::kurtosis::make({ format, window, sigma, powers_averaged }, { device }));
 }
 

@@ -14,8 +14,7 @@ class requantiser_impl : public requantiser, public runtime::transform_block
 {
 public:
     requantiser_impl(const kernel::engine::sptr& engine, std::size_t memory_limit)
-        : gr::block("requantiser", runtime::inputs_of(*engine), runtime::outputs_of(*engine)),
-          transform_block(engine)
+        : transform_block(engine)
     {
         size_input_rings(4 * mebibyte);
         const std::size_t limit = memory_limit > 0 ? memory_limit : SIZE_MAX;
@@ -39,7 +38,7 @@ requantiser::sptr requantiser::make(const stream_format& format,
                                     std::uint64_t memory_limit,
                                     const std::string& device)
 {
-    return gnuradio::make_block_sptr<requantiser_impl>(
+    return runtime::make_transform<requantiser_impl>(
         kernel::requantiser::make({ format, bits, scaling, interval, memory_limit }, { device }),
         memory_limit);
 }

@@ -29,8 +29,7 @@ class channelizer_impl : public channelizer, public runtime::transform_block
 {
 public:
     channelizer_impl(const kernel::channelizer::sptr& engine, double sample_rate, double latency)
-        : gr::block("channelizer", runtime::inputs_of(*engine), runtime::outputs_of(*engine)),
-          transform_block(engine, options_for(sample_rate)),
+        : transform_block(engine, options_for(sample_rate)),
           d_kernel(*engine),
           d_channels(engine->channels().size()),
           d_latency(latency)
@@ -229,7 +228,7 @@ channelizer::sptr channelizer::make(const stream_format& format,
                                     const std::string& device)
 {
     samples::check_stated_rate(sample_rate);
-    return gnuradio::make_block_sptr<channelizer_impl>(
+    return runtime::make_transform<channelizer_impl>(
         kernel::channelizer::make(
             { format, channels, center_freq, vector_output, latency, fft_size, max_taps },
             { device }),

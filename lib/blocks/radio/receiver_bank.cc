@@ -3,7 +3,6 @@
 #include <gnuradio/gpudsp/receiver_bank.h>
 
 #include "blocks/radio/message_entries.h"
-#include "blocks/receiver_tags.h"
 #include "core/samples/mebibyte.h"
 #include "core/samples/stated.h"
 #include "runtime/mark_tags.h"
@@ -30,25 +29,20 @@ runtime::transform_options bank_options(double sample_rate, std::optional<double
 
 pmt::pmt_t dictionary_of(const bank_event& one)
 {
-    pmt::pmt_t named = runtime::with_entries(pmt::make_dict(),
-                                             { { "chan", pmt::from_long(one.index) },
-                                               { "freq", pmt::from_double(one.tuned.frequency) },
-                                               { "name", pmt::intern(one.tuned.name) } });
+    pmt::pmt_t named = runtime::dictionary(
+        { { "chan", one.index }, { "freq", one.tuned.frequency }, { "name", one.tuned.name } });
     if (one.what == bank_event::kind::removed) {
         return named;
     }
     if (one.what == bank_event::kind::tuned) {
-        return runtime::with_entries(
-            named,
-            { { "mode", pmt::intern(one.tuned.mode) }, { "column", pmt::from_long(one.column) } });
+        return runtime::dictionary({ { "mode", one.tuned.mode }, { "column", one.column } }, named);
     }
-    const pmt::pmt_t heard = runtime::with_entries(named,
-                                                   { { "open", pmt::from_bool(one.heard.open) },
-                                                     { "level", pmt::from_double(one.heard.level) },
-                                                     { "snr", pmt::from_double(one.heard.snr) },
-                                                     { "row", pmt::from_uint64(one.row) } });
-    return one.time ? runtime::with_entries(heard, { { "time", runtime::time_value(*one.time) } })
-                    : heard;
+    return runtime::dictionary({ { "open", one.heard.open },
+                                 { "level", one.heard.level },
+                                 { "snr", one.heard.snr },
+                                 { "row", one.row },
+                                 { "time", one.time } },
+                               named);
 }
 
 class receiver_bank_impl : public receiver_bank, public runtime::transform_block
@@ -56,9 +50,7 @@ class receiver_bank_impl : public receiver_bank, public runtime::transform_block
 public:
     receiver_bank_impl(const kernel::receiver_bank::sptr& engine,
                        const runtime::transform_options& options)
-        : gr::block("receiver_bank", runtime::inputs_of(*engine), runtime::outputs_of(*engine)),
-          transform_block(engine, options),
-          d_kernel(*engine)
+        : transform_block(engine, options), d_kernel(*engine)
     {
         const std::size_t ring = (where().is_gpu() ? 128 : 32) * mebibyte;
         size_input_rings(ring);
@@ -161,11 +153,7 @@ private:
     void tag_rows(std::uint64_t row, const pmt::pmt_t& key, const pmt::pmt_t& value)
     {
         if (output_count() > 1) {
-            gr::tag_t tag;
-            tag.offset = row;
-            tag.key = key;
-            tag.value = value;
-            output(1).add_tag(tag);
+            output(1).add_tag(runtime::tag_at(row, key, value));
         }
     }
 
@@ -179,7 +167,7 @@ private:
                 for (std::size_t i = 0; i < changes.size(); ++i) {
                     pmt::vector_set(all, i, changes[i]);
                 }
-                tag_rows(*std::exchange(layout_row, std::nullopt), receivers_key(), all);
+                tag_rows(*std::exchange(layout_row, std::nullopt), runtime::keys().receivers, all);
                 changes.clear();
             }
         };
@@ -190,7 +178,7 @@ private:
                 changes.push_back(value);
             } else {
                 tag_changes();
-                tag_rows(one.row, squelch_key(), value);
+                tag_rows(one.row, runtime::keys().squelch, value);
                 message_port_pub(d_squelch_port, value);
             }
         }
@@ -229,8 +217,8 @@ receiver_bank::sptr receiver_bank::make(const stream_format& format,
     const kernel::receiver_bank::sptr engine = kernel::receiver_bank::make(
         { format, receivers, spare, stereo, lookahead, latency }, { device });
     engine->listen(listening.value_or(std::vector<int>(receivers.empty() ? 0 : 1, 0)));
-    return gnuradio::make_block_sptr<receiver_bank_impl>(engine,
-                                                         bank_options(sample_rate, center_freq));
+    return runtime::make_transform<receiver_bank_impl>(engine,
+                                                       bank_options(sample_rate, center_freq));
 }
 
 } // namespace gr::gpudsp

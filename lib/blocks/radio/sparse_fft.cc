@@ -11,9 +11,7 @@ class sparse_fft_impl : public sparse_fft, public frame_block
 {
 public:
     explicit sparse_fft_impl(const kernel::sparse_fft::sptr& engine)
-        : gr::block("sparse_fft", runtime::inputs_of(*engine), runtime::outputs_of(*engine)),
-          frame_block(engine, "bins"),
-          d_kernel(*engine)
+        : frame_block(engine, "bins"), d_kernel(*engine)
     {
     }
 
@@ -31,14 +29,13 @@ private:
     {
         const std::vector<std::complex<double>>& values = result.coefficients;
         const bool doubles = d_kernel.output_formats()[1].encoding == encoding::float64;
-        return runtime::with_entries(
-            facts,
+        const std::vector<gr_complex> floats(values.begin(), values.end());
+        return runtime::dictionary(
             { { "bins", pmt::init_s32vector(result.bins.size(), result.bins) },
               { "coefficients",
                 doubles ? pmt::init_c64vector(values.size(), values)
-                        : pmt::init_c32vector(
-                              values.size(),
-                              std::vector<gr_complex>(values.begin(), values.end())) } });
+                        : pmt::init_c32vector(floats.size(), floats) } },
+            facts);
     }
 
     kernel::sparse_fft& d_kernel;
@@ -56,7 +53,7 @@ sparse_fft::sptr sparse_fft::make(std::int64_t size,
                                   const sparse_tuning& tuning,
                                   const std::string& device)
 {
-    return gnuradio::make_block_sptr<sparse_fft_impl>(kernel::sparse_fft::make(
+    return runtime::make_transform<sparse_fft_impl>(kernel::sparse_fft::make(
         { size, k, method, max_unexplained, sample_type, precision, seed, tuning, false },
         { device }));
 }

@@ -64,10 +64,7 @@ public:
     spectrum_impl(const kernel::spectrum::sptr& engine,
                   std::int64_t averages,
                   const runtime::stated_facts& given)
-        : gr::block("spectrum", runtime::inputs_of(*engine), runtime::outputs_of(*engine)),
-          transform_block(engine, { given }),
-          d_kernel(*engine),
-          d_input(given.applied_to({}))
+        : transform_block(engine, { given }), d_kernel(*engine), d_input(given.applied_to({}))
     {
         const std::size_t ring = (where().is_gpu() ? 32 : 4) * mebibyte;
         follow_radio_commands();
@@ -130,7 +127,7 @@ spectrum::sptr spectrum::make(const stream_format& format,
     const auto engine = kernel::spectrum::make(
         { format, size, averages, window, overlap, scale, decibels, channel }, { device });
     check_ring(engine->output_formats()[0], size);
-    return gnuradio::make_block_sptr<spectrum_impl>(
+    return runtime::make_transform<spectrum_impl>(
         engine,
         averages,
         runtime::stated_facts{ sample_rate,

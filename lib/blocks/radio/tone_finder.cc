@@ -12,9 +12,7 @@ class tone_finder_impl : public tone_finder, public frame_block
 {
 public:
     tone_finder_impl(const kernel::tone_finder::sptr& engine, const runtime::stated_facts& given)
-        : gr::block("tone_finder", runtime::inputs_of(*engine), runtime::outputs_of(*engine)),
-          frame_block(engine, "tones", given),
-          d_kernel(*engine)
+        : frame_block(engine, "tones", given), d_kernel(*engine)
     {
         follow_radio_commands();
     }
@@ -44,10 +42,8 @@ private:
 
     pmt::pmt_t facts_for(const kernel::frame_result& result, pmt::pmt_t facts) const override
     {
-        return runtime::with_entries(
-            facts,
-            { { "tones_in_all", pmt::from_long(result.tones_in_all) },
-              { "drift", pmt::init_f64vector(result.drifts.size(), result.drifts) } });
+        return runtime::dictionary(
+            { { "tones_in_all", result.tones_in_all }, { "drift", result.drifts } }, facts);
     }
 
     pmt::pmt_t message_for(const kernel::frame_result& result, pmt::pmt_t facts) override
@@ -60,13 +56,13 @@ private:
             for (const kernel::tone& one : result.tones) {
                 values.push_back(one.*field);
             }
-            return pmt::init_f64vector(values.size(), values);
+            return values;
         };
-        return runtime::with_entries(facts,
-                                     { { "frequency", column(&kernel::tone::frequency) },
-                                       { "amplitude", column(&kernel::tone::amplitude) },
-                                       { "phase", column(&kernel::tone::phase) },
-                                       { "snr_db", column(&kernel::tone::snr_db) } });
+        return runtime::dictionary({ { "frequency", column(&kernel::tone::frequency) },
+                                     { "amplitude", column(&kernel::tone::amplitude) },
+                                     { "phase", column(&kernel::tone::phase) },
+                                     { "snr_db", column(&kernel::tone::snr_db) } },
+                                   facts);
     }
 
     kernel::tone_finder& d_kernel;
@@ -95,7 +91,7 @@ tone_finder::sptr tone_finder::make(const stream_format& format,
             description.frequencies = { *center_freq };
         }
     };
-    return gnuradio::make_block_sptr<tone_finder_impl>(
+    return runtime::make_transform<tone_finder_impl>(
         kernel::tone_finder::make({ format,
                                     size,
                                     max_tones,

@@ -12,9 +12,7 @@ class unpacker_impl : public unpacker, public runtime::transform_block
 {
 public:
     explicit unpacker_impl(const kernel::unpacker::sptr& engine)
-        : gr::block("unpacker", runtime::inputs_of(*engine), runtime::outputs_of(*engine)),
-          transform_block(engine),
-          d_kernel(*engine)
+        : transform_block(engine), d_kernel(*engine)
     {
         const stream_format& format = input_layout();
         const std::size_t ring = (where().is_gpu() ? 64 : 4) * mebibyte;
@@ -34,7 +32,7 @@ private:
 
 unpacker::sptr unpacker::make(const stream_format& format, float gain, const std::string& device)
 {
-    return gnuradio::make_block_sptr<unpacker_impl>(
+    return runtime::make_transform<unpacker_impl>(
         kernel::unpacker::make({ format, gain }, { device }));
 }
 

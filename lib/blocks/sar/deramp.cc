@@ -4,7 +4,6 @@
 
 #include "blocks/sar/image_block.h"
 #include "blocks/sar/image_tags.h"
-#include "runtime/tags.h"
 
 namespace gr::gpudsp {
 namespace {
@@ -13,10 +12,7 @@ class deramp_impl : public deramp, public tile_block
 {
 public:
     deramp_impl(const kernel::deramp::sptr& engine, bool tags)
-        : gr::block("deramp", runtime::inputs_of(*engine), runtime::outputs_of(*engine)),
-          tile_block(engine),
-          d_kernel(*engine),
-          d_tags(tags)
+        : tile_block(engine), d_kernel(*engine), d_tags(tags)
     {
         message_port_register_out(d_port);
     }
@@ -38,10 +34,7 @@ private:
     void put_mark(const kernel::mark& marked) override
     {
         const auto& removed = std::get<kernel::phase_ramp>(marked.what);
-        gr::tag_t tag;
-        tag.offset = marked.item;
-        tag.key = runtime::keys().slopes;
-        tag.value = ramp_value(removed);
+        gr::tag_t tag = runtime::tag_at(marked.item, runtime::keys().slopes, ramp_value(removed));
         tag.srcid = d_source;
         if (d_tags) {
             output().add_tag(tag);
@@ -75,7 +68,7 @@ deramp::sptr deramp::make(std::int64_t rows,
                           const std::string& device,
                           double chirp)
 {
-    return gnuradio::make_block_sptr<deramp_impl>(
+    return runtime::make_transform<deramp_impl>(
         kernel::deramp::make({ rows, cols, method, axes, slopes, chirp }, { device }), tags);
 }
 

@@ -10,11 +10,7 @@ namespace {
 class fft_impl : public fft, public tile_block
 {
 public:
-    explicit fft_impl(const kernel::fft::sptr& engine)
-        : gr::block("fft", runtime::inputs_of(*engine), runtime::outputs_of(*engine)),
-          tile_block(engine)
-    {
-    }
+    using tile_block::tile_block;
 
     stream_format input_format() const override { return input_layout(); }
 };
@@ -33,17 +29,17 @@ fft::sptr fft::make(std::int64_t rows,
                     bool vectors,
                     const std::string& device)
 {
-    return gnuradio::make_block_sptr<fft_impl>(kernel::fft::make({ rows,
-                                                                   cols,
-                                                                   axes,
-                                                                   forward,
-                                                                   sample_type,
-                                                                   range_window,
-                                                                   azimuth_window,
-                                                                   shift,
-                                                                   normalise,
-                                                                   vectors },
-                                                                 { device }));
+    return runtime::make_transform<fft_impl>(kernel::fft::make({ rows,
+                                                                 cols,
+                                                                 axes,
+                                                                 forward,
+                                                                 sample_type,
+                                                                 range_window,
+                                                                 azimuth_window,
+                                                                 shift,
+                                                                 normalise,
+                                                                 vectors },
+                                                               { device }));
 }
 
 } // namespace gr::gpudsp

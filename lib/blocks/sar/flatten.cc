@@ -8,8 +8,8 @@ namespace gr::gpudsp {
 
 flatten::sptr flatten::make(std::int64_t rows, std::int64_t cols, const std::string& device)
 {
-    return gnuradio::make_block_sptr<plain_scene_block<flatten>>(
-        "flatten", kernel::flatten::make({ rows, cols }, { device }));
+    return runtime::make_transform<runtime::plain_block<flatten, scene_block>>(
+        kernel::flatten::make({ rows, cols }, { device }));
 }
 
 } // namespace gr::gpudsp

@@ -9,8 +9,7 @@ namespace gr::gpudsp {
 goldstein_filter::sptr goldstein_filter::make(
     std::int64_t rows, std::int64_t cols, double alpha, int patch, const std::string& device)
 {
-    return gnuradio::make_block_sptr<plain_scene_block<goldstein_filter>>(
-        "goldstein_filter",
+    return runtime::make_transform<runtime::plain_block<goldstein_filter, scene_block>>(
         kernel::goldstein_filter::make({ rows, cols, alpha, patch }, { device }));
 }
 

@@ -6,7 +6,6 @@
 #include "core/samples/require.h"
 #include "runtime/gr_internals/deep_rings.h"
 #include "runtime/gr_internals/topology.h"
-#include "runtime/tags.h"
 
 namespace gr::gpudsp {
 namespace {
@@ -66,7 +65,7 @@ void tile_block::started()
 
 bool tile_block::passes_on(gr::tag_t& tag, int /*port*/)
 {
-    if (tag.key == georeference_key()) {
+    if (tag.key == runtime::keys().georeference) {
         return regrid(tag, d_tiles.cells());
     }
     if (tag.key == runtime::keys().description) {
@@ -139,7 +138,7 @@ void scene_block::started()
 
 bool scene_block::passes_on(gr::tag_t& tag, int port)
 {
-    if (tag.key == georeference_key()) {
+    if (tag.key == runtime::keys().georeference) {
         return regrid(tag, d_scenes.cells());
     }
     if (tag.key != runtime::keys().description) {

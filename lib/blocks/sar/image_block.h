@@ -57,16 +57,4 @@ private:
     const sar::scene_engine& d_scenes;
 };
 
-//! Such a block, with nothing of its own.
-template <typename Interface>
-class plain_scene_block final : public Interface, public scene_block
-{
-public:
-    plain_scene_block(const char* name, const kernel::engine::sptr& engine)
-        : gr::block(name, runtime::inputs_of(*engine), runtime::outputs_of(*engine)),
-          scene_block(engine)
-    {
-    }
-};
-
 } // namespace gr::gpudsp

@@ -17,38 +17,26 @@ const pmt::pmt_t& chirp_key()
 
 } // namespace
 
-const pmt::pmt_t& georeference_key()
-{
-    static const pmt::pmt_t key = pmt::intern("gpudsp_georeference");
-    return key;
-}
-
 pmt::pmt_t georeference_value(const formats::georeference& place)
 {
     if (place.empty()) {
         return pmt::PMT_NIL;
     }
     const bool is_affine = !place.transform.empty();
-    const std::vector<double>& numbers = is_affine ? place.transform : place.points;
-    return runtime::with_entries(
-        pmt::make_dict(),
-        { { is_affine ? "transform" : "points", pmt::init_f64vector(numbers.size(), numbers) },
-          { "crs", pmt::intern(place.crs) } });
+    return runtime::dictionary(
+        { { is_affine ? "transform" : "points", is_affine ? place.transform : place.points },
+          { "crs", place.crs } });
 }
 
 formats::georeference read_georeference(const pmt::pmt_t& value)
 {
-    const auto entry = [&](const char* name) {
-        return pmt::dict_ref(value, pmt::intern(name), pmt::PMT_NIL);
-    };
     const auto numbers = [&](const char* name) {
-        return pmt::is_null(entry(name)) ? std::vector<double>()
-                                         : pmt::f64vector_elements(entry(name));
+        return pmt::f64vector_elements(runtime::entry_in(value, name, pmt::make_f64vector(0, 0)));
     };
     formats::georeference place{ numbers("transform"),
                                  numbers("points"),
-                                 pmt::is_null(entry("crs")) ? ""
-                                                            : pmt::symbol_to_string(entry("crs")) };
+                                 pmt::symbol_to_string(
+                                     runtime::entry_in(value, "crs", pmt::intern(""))) };
     require((place.transform.empty() || place.transform.size() == 6) &&
                 place.points.size() % formats::georeference::point_size == 0,
             "a georeference has a transform of {} numbers and points of {}; give 6, or 5 for each "
@@ -61,7 +49,7 @@ formats::georeference read_georeference(const pmt::pmt_t& value)
 formats::georeference next_georeference(const runtime::input_port& in)
 {
     for (const gr::tag_t& tag : in.tags(in.position(), 1)) {
-        if (tag.key == georeference_key()) {
+        if (tag.key == runtime::keys().georeference) {
             return read_georeference(tag.value);
         }
     }

@@ -4,14 +4,12 @@
 
 #include "formats/common/georeference.h"
 #include "runtime/gr_internals/ports.h"
+#include "runtime/tags.h"
 
 #include <gnuradio/gpudsp/kernel/mark.h>
 
-#include <pmt/pmt.h>
-
 namespace gr::gpudsp {
 
-const pmt::pmt_t& georeference_key();
 //! PMT_NIL if it is empty.
 pmt::pmt_t georeference_value(const formats::georeference& place);
 formats::georeference read_georeference(const pmt::pmt_t& value);

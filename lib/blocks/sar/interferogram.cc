@@ -10,11 +10,7 @@ namespace {
 class interferogram_impl : public interferogram, public scene_block
 {
 public:
-    explicit interferogram_impl(const kernel::interferogram::sptr& engine)
-        : gr::block("interferogram", runtime::inputs_of(*engine), runtime::outputs_of(*engine)),
-          scene_block(engine)
-    {
-    }
+    using scene_block::scene_block;
 
     stream_format coherence_format() const override { return output_format(1); }
 };
@@ -27,7 +23,7 @@ interferogram::sptr interferogram::make(std::int64_t rows,
                                         int oversample,
                                         const std::string& device)
 {
-    return gnuradio::make_block_sptr<interferogram_impl>(
+    return runtime::make_transform<interferogram_impl>(
         kernel::interferogram::make({ rows, cols, looks, oversample }, { device }));
 }
 

@@ -15,8 +15,7 @@ offset_tracker::sptr offset_tracker::make(std::int64_t rows,
                                           std::optional<double> min_peak,
                                           const std::string& device)
 {
-    return gnuradio::make_block_sptr<plain_scene_block<offset_tracker>>(
-        "offset_tracker",
+    return runtime::make_transform<runtime::plain_block<offset_tracker, scene_block>>(
         kernel::offset_tracker::make({ rows, cols, window, search, step, deramp, min_peak },
                                      { device }));
 }

@@ -4,7 +4,6 @@
 
 #include "blocks/sar/image_block.h"
 #include "blocks/sar/image_tags.h"
-#include "runtime/tags.h"
 
 #include <algorithm>
 
@@ -14,11 +13,7 @@ namespace {
 class reramp_impl : public reramp, public tile_block
 {
 public:
-    explicit reramp_impl(const kernel::reramp::sptr& engine)
-        : gr::block("reramp", runtime::inputs_of(*engine), runtime::outputs_of(*engine)),
-          tile_block(engine)
-    {
-    }
+    using tile_block::tile_block;
 
 private:
     void started() override
@@ -51,7 +46,7 @@ private:
 
 reramp::sptr reramp::make(std::int64_t rows, std::int64_t cols, const std::string& device)
 {
-    return gnuradio::make_block_sptr<reramp_impl>(kernel::reramp::make({ rows, cols }, { device }));
+    return runtime::make_transform<reramp_impl>(kernel::reramp::make({ rows, cols }, { device }));
 }
 
 } // namespace gr::gpudsp

@@ -16,8 +16,7 @@ resampler::sptr resampler::make(std::int64_t rows,
                                 std::optional<double> chirp,
                                 const std::string& device)
 {
-    return gnuradio::make_block_sptr<plain_scene_block<resampler>>(
-        "resampler",
+    return runtime::make_transform<runtime::plain_block<resampler, scene_block>>(
         kernel::resampler::make(
             { rows, cols, offsets, output_rows, output_cols, burst_rows, doppler, chirp },
             { device }));

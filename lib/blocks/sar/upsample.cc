@@ -4,7 +4,6 @@
 
 #include "blocks/sar/image_block.h"
 #include "blocks/sar/image_tags.h"
-#include "runtime/tags.h"
 
 namespace gr::gpudsp {
 namespace {
@@ -13,9 +12,7 @@ class upsample_impl : public upsample, public tile_block
 {
 public:
     explicit upsample_impl(const kernel::upsample::sptr& engine)
-        : gr::block("upsample", runtime::inputs_of(*engine), runtime::outputs_of(*engine)),
-          tile_block(engine),
-          d_kernel(*engine)
+        : tile_block(engine), d_kernel(*engine)
     {
     }
 
@@ -43,7 +40,7 @@ upsample::sptr upsample::make(std::int64_t rows,
                               const std::string& nyquist,
                               const std::string& device)
 {
-    return gnuradio::make_block_sptr<upsample_impl>(kernel::upsample::make(
+    return runtime::make_transform<upsample_impl>(kernel::upsample::make(
         { rows, cols, row_factor, col_factor, sample_type, shift, multiplier, nyquist },
         { device }));
 }

@@ -203,9 +203,7 @@ class user_block : public runtime::transform_block
 {
 public:
     explicit user_block(const std::shared_ptr<user_engine>& engine)
-        : gr::block(engine->name(), runtime::inputs_of(*engine), runtime::outputs_of(*engine)),
-          transform_block(engine, options()),
-          d_deep_ring(runtime::deep_ring_for(queue()))
+        : transform_block(engine, options()), d_deep_ring(runtime::deep_ring_for(queue()))
     {
         const std::size_t ring = (where().is_gpu() ? 32 : 4) * mebibyte;
         // All inputs get as many items as the first.
@@ -237,7 +235,7 @@ std::shared_ptr<gpudsp::block> make_block(settings asked, const std::string& dev
             "batch is {}; give a multiple of the decimation up to {}, or 0 for any number of items",
             asked.batch,
             most);
-    return gnuradio::make_block_sptr<user_block>(
+    return runtime::make_transform<user_block>(
         std::make_shared<user_engine>(std::move(asked), device));
 }
 

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "formats/common/text.h"
 
+#include <boost/algorithm/string/case_conv.hpp>
+
 #include <filesystem>
 #include <map>
 #include <regex>
@@ -16,20 +18,12 @@ std::string_view trimmed(std::string_view text)
 
 std::string in_capitals(std::string_view text)
 {
-    std::string capitals(text);
-    for (char& c : capitals) {
-        c = c >= 'a' && c <= 'z' ? static_cast<char>(c - 'a' + 'A') : c;
-    }
-    return capitals;
+    return boost::to_upper_copy(std::string(text), std::locale::classic());
 }
 
 std::string in_lower_case(std::string_view text)
 {
-    std::string lower(text);
-    for (char& c : lower) {
-        c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
-    }
-    return lower;
+    return boost::to_lower_copy(std::string(text), std::locale::classic());
 }
 
 std::string extension_of(const std::string& path)

@@ -240,15 +240,6 @@ void output_port::repeat_description()
     }
 }
 
-void output_port::add_tag(const pmt::pmt_t& key, const pmt::pmt_t& value)
-{
-    gr::tag_t tag;
-    tag.offset = position();
-    tag.key = key;
-    tag.value = value;
-    add_tag(tag);
-}
-
 void output_port::download()
 {
     if (d_queue.device().is_gpu() && d_edge->has_host_reader() && written() > 0 && !d_appended) {

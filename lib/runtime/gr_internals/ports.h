@@ -109,8 +109,6 @@ public:
     }
 
     void add_tag(const gr::tag_t& tag);
-    //! Tags the next item.
-    void add_tag(const pmt::pmt_t& key, const pmt::pmt_t& value);
 
     //! For a source that can lend its items: whether all its readers would have that.
     bool is_read_sparsely() const;

@@ -15,9 +15,9 @@ from gnuradio import blocks, gr
 from numpy.typing import NDArray
 
 from ..arrays import _native  # type: ignore[attr-defined]
-from ..interrupts import interruptible_flowgraph
 from . import receivers
 from .receivers import CHANNELS, DECIMATION, TAPS
+from .running import raise_if_failed, running
 from .sender import PacedSender
 
 _LATENCY = 0.04
@@ -84,23 +84,18 @@ def run(
         each = chunk // DECIMATION
         watcher = _ToneWatcher((each * np.arange(chunks)[:, None] + [0, each - 1]).ravel())
         sinks = [watcher, *(blocks.null_sink(gr.sizeof_gr_complex) for _ in range(1, CHANNELS))]
-        graph = interruptible_flowgraph()
+        graph = gr.top_block()
         graph.connect(source, block)
         for port, sink in enumerate(sinks):
             graph.connect((block, port), sink)
 
-        try:
-            graph.start()
+        # The sender closes first, because stopping cannot interrupt the source's read.
+        with running(graph, block), closing(sender):
             sender.begin()
             began = time.monotonic()
             retunes, growth = _retune(block, frequencies, sample_rate, began, seconds)
             sender.allow_end()
             graph.wait()
-        finally:
-            sender.close()  # first, because stopping cannot interrupt the source's read
-            graph.stop()
-            graph.wait()
-    receivers.raise_if_failed(block)
 
     sent = chunks * chunk
     fewest_outputs = min(sink.nitems_read(0) for sink in sinks)
@@ -163,7 +158,7 @@ def _retune(
         time.sleep(max(0, began + (step + 1) * _RETUNE_SECONDS - time.monotonic()))
         if step == settling_steps:
             settled = _memory_in_use(block)
-        receivers.raise_if_failed(block)
+        raise_if_failed(block)
         index = 1 + step % (CHANNELS - 1)
         frequencies[index] = random.uniform(0.01, 0.49) * sample_rate
         if step % 2 == 0:
@@ -174,7 +169,7 @@ def _retune(
 
     deadline = time.monotonic() + _OBEY_SECONDS
     while [channel.frequency for channel in block.channels()] != frequencies:
-        receivers.raise_if_failed(block)
+        raise_if_failed(block)
         if time.monotonic() > deadline:
             raise RuntimeError("the channelizer did not obey every retune")
         time.sleep(0.01)

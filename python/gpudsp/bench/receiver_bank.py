@@ -12,8 +12,8 @@ import numpy as np
 from gnuradio import analog, blocks, gpudsp, gr
 from numpy.typing import NDArray
 
-from ..interrupts import interruptible_flowgraph
-from .receivers import SAMPLE_RATE, UNIT, raise_if_failed
+from .receivers import SAMPLE_RATE, UNIT
+from .running import raise_if_failed, running
 from .sender import PacedSender
 
 _FORMAT = gpudsp.stream_format("cs16")
@@ -102,16 +102,6 @@ class _Arrivals(gr.sync_block):  # type: ignore[misc]
         return float(self.rows[-1] / 6 / _ROW_RATE / np.median(waits))
 
 
-def _run_to_end(graph: Any, block: Any) -> None:
-    try:
-        graph.start()
-        graph.wait()
-    finally:
-        graph.stop()
-        graph.wait()
-    raise_if_failed(block)
-
-
 def _connect_bank(graph: Any, source: Any, bank: Any, sink: Any) -> None:
     graph.connect(source, bank, blocks.null_sink(gr.sizeof_float))
     graph.connect((bank, 1), sink)
@@ -130,9 +120,10 @@ def run(
     on_gpu = bank.device() != "cpu"
     length = round((seconds or (300 if on_gpu else 4)) * sample_rate)
     source, sink = _LappingSource(band.samples, length), _Arrivals(channels, _ROW_RATE // 5)
-    graph = interruptible_flowgraph()
+    graph = gr.top_block()
     _connect_bank(graph, source, bank, sink)
-    _run_to_end(graph, bank)
+    with running(graph, bank):
+        graph.wait()
     band.check(sink.kept)
     if sink.rows[-1] != math.ceil(length * _ROW_RATE / sample_rate):
         raise RuntimeError(f"{sink.rows[-1]} rows came from {length} samples")
@@ -153,7 +144,7 @@ def _stock_speed(band: _Band, count: int, sample_rate: float, length: int, devic
     wanted = gpudsp.channel_list(frequencies, like=gpudsp.channel(0, 24e3, 16e3, 1e3))
     channelizer = gpudsp.channelizer(_FORMAT, wanted, sample_rate, 0, device=device)
     source, timed = _LappingSource(band.samples, length), _Arrivals(1, 0)
-    graph = interruptible_flowgraph()
+    graph = gr.top_block()
     graph.connect(source, channelizer)
     with redirect_stdout(io.StringIO()):  # each receiver prints its number of taps
         chains = [
@@ -162,7 +153,8 @@ def _stock_speed(band: _Band, count: int, sample_rate: float, length: int, devic
     for port, chain in enumerate(chains):
         sink = blocks.null_sink(gr.sizeof_float) if port else timed
         graph.connect((channelizer, port), *chain, sink)
-    _run_to_end(graph, channelizer)
+    with running(graph, channelizer):
+        graph.wait()
     return timed.speed()
 
 
@@ -186,10 +178,10 @@ def run_live(
             _FORMAT.item_size, os.dup(sender.connection.fileno())
         )
         sink = _Arrivals(channels, rows - _ROW_RATE // 5)
-        graph = interruptible_flowgraph()
+        graph = gr.top_block()
         _connect_bank(graph, source, bank, sink)
-        try:
-            graph.start()
+        # The sender closes first, because stopping cannot interrupt the source's read.
+        with running(graph, bank), closing(sender):
             sender.begin()
             began, used = time.monotonic(), time.process_time()
             for step in range(int(seconds / _RETUNE_SECONDS)):
@@ -199,11 +191,6 @@ def run_live(
             sender.allow_end()
             graph.wait()
             cores = (time.process_time() - used) / (time.monotonic() - began)
-        finally:
-            sender.close()  # first, because stopping cannot interrupt the source's read
-            graph.stop()
-            graph.wait()
-    raise_if_failed(bank)
     if (lost := rows - sink.rows[-1]) != 0:
         raise RuntimeError(f"{lost} of {rows} rows were lost")
     band.check(sink.kept)

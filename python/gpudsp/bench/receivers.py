@@ -37,8 +37,3 @@ def make_channelizer(
     return gpudsp.channelizer(
         gpudsp.stream_format(sample_type), channels, sample_rate, center_freq=0, **settings
     )
-
-
-def raise_if_failed(block: Any) -> None:
-    if message := block.error():
-        raise RuntimeError(message)

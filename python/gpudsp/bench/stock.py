@@ -15,9 +15,9 @@ import numpy as np
 from gnuradio import blocks, filter, gr
 from numpy.typing import NDArray
 
-from ..interrupts import interruptible_flowgraph
 from . import receivers
 from .receivers import DECIMATION, SAMPLE_RATE
+from .running import raise_if_failed, running
 
 _FFTS = 16  # in a run
 _TIMED_RUNS = 3
@@ -36,7 +36,8 @@ class _GatedSource(gr.sync_block):  # type: ignore[misc]
         self.gate = threading.Event()
 
     def work(self, _inputs: Any, outputs: Any) -> int:
-        self.gate.wait()
+        if not self.gate.wait(0.1):  # so that an interrupt can stop it
+            return 0
         piece = self.samples[self.position :][: len(outputs[0])]
         outputs[0][: len(piece)] = piece
         self.position += len(piece)
@@ -68,7 +69,7 @@ class _TimedGraph:
     def __init__(self, samples: NDArray[Any], readers: Sequence[Any], ports: Sequence[Any]) -> None:
         self.source = _GatedSource(samples)
         self.kept = {index: blocks.vector_sink_c() for index in (0, len(ports) - 1)}
-        self.graph = interruptible_flowgraph()
+        self.graph = gr.top_block()
         for reader in readers:
             self.graph.connect(self.source, reader)
         for index, port in enumerate(ports):
@@ -84,16 +85,11 @@ class _TimedGraph:
         self.source.gate.clear()
         for sink in self.kept.values():
             sink.reset()
-        try:
-            self.graph.start()
+        with running(self.graph):
             began = time.perf_counter()
             self.source.gate.set()
             self.graph.wait()
             return time.perf_counter() - began
-        finally:
-            self.source.gate.set()
-            self.graph.stop()
-            self.graph.wait()
 
 
 def run(
@@ -111,10 +107,10 @@ def run(
     )
     ours = _TimedGraph(samples, [block], [(block, port) for port in range(channels)])
     ours.run()  # each first run warms up, and is checked
-    receivers.raise_if_failed(block)
+    raise_if_failed(block)
     error = _checked_error(ours, "the channelizer", samples, taps, frequencies, _OUR_WORST_DB)
     rate = ours.rate()
-    receivers.raise_if_failed(block)
+    raise_if_failed(block)
 
     filters = [_StockFilter(taps, frequency, hop) for frequency in frequencies]
     stock = _TimedGraph(samples, filters, filters)

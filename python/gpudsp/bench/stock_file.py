@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from gnuradio import blocks, gpudsp, gr
 
-from ..interrupts import interruptible_flowgraph
-from .receivers import DECIMATION, SAMPLE_RATE, UNIT, raise_if_failed
+from .receivers import DECIMATION, SAMPLE_RATE, UNIT
+from .running import raise_if_failed, running
 
 _RING_ITEMS = 1 << 22
 _TONE = 1 / 8  # cycles a sample, so that it has no seam where the file repeats
@@ -17,17 +17,13 @@ _TONE = 1 / 8  # cycles a sample, so that it has no seam where the file repeats
 
 def _rate(source: Any, readers: list[Any], seconds: float) -> float:
     """Once the rings have filled, the source makes what its reader takes."""
-    flowgraph = interruptible_flowgraph()
+    flowgraph = gr.top_block()
     flowgraph.connect(source, *readers)
-    try:
-        flowgraph.start()
+    with running(flowgraph):
         time.sleep(seconds / 2)
         first, began = source.nitems_written(0), time.perf_counter()
         time.sleep(seconds)
         return float(source.nitems_written(0) - first) / (time.perf_counter() - began)
-    finally:
-        flowgraph.stop()
-        flowgraph.wait()
 
 
 def run(device: str, samples: int = 1 << 26, seconds: float = 3) -> dict[str, Any]:

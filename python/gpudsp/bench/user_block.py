@@ -11,10 +11,10 @@ import time
 from typing import Any
 
 import numpy as np
-from gnuradio import blocks, gpudsp
+from gnuradio import blocks, gpudsp, gr
 from gnuradio.gpudsp import arrays
 
-from ..interrupts import interruptible_flowgraph
+from .running import running
 
 _COLS, _CHECKED_ROWS, _GAIN = 1024, 64, 3
 _ROW = (np.complex64, _COLS)
@@ -64,17 +64,12 @@ def _time(gain: Any, device: str, rows: int) -> tuple[float, float]:
         for way in (True, False)
     )
     middle = [forward, gain, inverse] if gain else [forward, inverse]
-    flowgraph = interruptible_flowgraph()
+    flowgraph = gr.top_block()
     flowgraph.connect(
         blocks.null_source(1), blocks.head(1, rows), source, *middle, sink, blocks.null_sink(1)
     )
-    try:
-        flowgraph.run()
-    finally:
-        flowgraph.stop()
+    with running(flowgraph, sink):
         flowgraph.wait()
-    if sink.error():
-        raise RuntimeError(sink.error())
 
     expected = noise * (_GAIN if gain else 1)
     error = float(np.linalg.norm(sink.last.numpy() - expected) / np.linalg.norm(expected))

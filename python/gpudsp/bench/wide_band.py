@@ -10,10 +10,10 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from gnuradio import blocks, gpudsp
+from gnuradio import blocks, gpudsp, gr
 from numpy.typing import NDArray
 
-from ..interrupts import interruptible_flowgraph
+from .running import running
 from .scratch import scratch_folder
 
 WIDTH_MHZ, CENTRE_MHZ = 400, 1382
@@ -91,13 +91,7 @@ def _write_recording(path: Path, noise: NDArray[np.int8], samples: int) -> None:
 
 
 def run_chain(source: Any, *rest: Any) -> None:
-    flowgraph = interruptible_flowgraph()
+    flowgraph = gr.top_block()
     flowgraph.connect(source, *rest)
-    try:
-        flowgraph.run()
-    except KeyboardInterrupt:
-        flowgraph.stop()
+    with running(flowgraph, source):
         flowgraph.wait()
-        raise
-    if source.error():
-        raise RuntimeError(source.error())

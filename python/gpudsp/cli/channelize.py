@@ -6,19 +6,16 @@ first, then the file's. Numbers may be written like 14.074M, 48k or 2e6. Ctrl-C 
 from a radio or a pipe, and leaves those of a recording as .part.
 """
 
-from argparse import ArgumentTypeError
-
 from ..pipelines import channelize
 from ..text.channel_file import ChannelEntry
-from . import inputs, options
+from ..text.hertz import parse_hertz
+from . import inputs
 from .parser import Parser
-from .values import hertz, non_negative, number, positive_hertz, whole_number
+from .values import non_negative, number, positive_hertz, whole_number
 
 
 def add_arguments(parser: Parser) -> None:
     parser.add.output("PREFIX", "the files' path up to _000")
-    options.add_overwrite(parser)
-    options.add_device(parser)
     inputs.add_radio(parser)
 
     add = parser.group("the channels")
@@ -44,7 +41,11 @@ def add_arguments(parser: Parser) -> None:
     add("--attenuation DB", number, "of the stop band: 20 to 140 (default: 100)")
     add("--analytic", bool, "double a real input, so a cosine keeps its level")
     add("--real", bool, "write real samples (rf32) and not complex (cf32)")
-    add("--offset HZ", hertz, "where FREQ lies in the output (default: 0, or RATE / 4 with --real)")
+    add(
+        "--offset HZ",
+        parse_hertz,
+        "where FREQ lies in the output (default: 0, or RATE / 4 with --real)",
+    )
 
     add = parser.group("tuning")
     add(
@@ -63,12 +64,12 @@ def add_arguments(parser: Parser) -> None:
 def _channel_entry(text: str) -> ChannelEntry:
     fields = text.split(":")
     if len(fields) not in (2, 3):
-        raise ArgumentTypeError(f"'{text}' is not FREQ:RATE[:BANDWIDTH], like 14.074M:12k:3k")
+        raise ValueError(f"'{text}' is not FREQ:RATE[:BANDWIDTH], like 14.074M:12k:3k")
     values = []
     for name, field in zip(("frequency", "rate", "bandwidth"), fields, strict=False):
-        parse = hertz if name == "frequency" else positive_hertz
+        parse = parse_hertz if name == "frequency" else positive_hertz
         try:
             values.append(parse(field))
-        except ArgumentTypeError as error:
-            raise ArgumentTypeError(f"in {text}, the {name} {error}") from None
+        except ValueError as error:
+            raise ValueError(f"in {text}, the {name} {error}") from None
     return ChannelEntry(f"--channel {text}", *values)

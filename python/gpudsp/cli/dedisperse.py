@@ -29,8 +29,7 @@ def add_arguments(parser: Parser) -> None:
         required=True,
         dest="dms",
     )
-    inputs.add_span(add)
-    inputs.add_gain(add)
+    inputs.add_span(add, of_radio=True)
     inputs.add_recording(parser)
     _add_dedispersion(parser)
     _add_cleaning(parser)

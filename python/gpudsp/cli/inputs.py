@@ -2,12 +2,11 @@
 """The options that name an input, which several commands share."""
 
 import os
-from argparse import ArgumentTypeError
 
+from ..text.hertz import parse_hertz
 from . import options
 from .parser import Group, Parser
 from .values import (
-    hertz,
     image_shape,
     non_negative,
     number,
@@ -18,13 +17,11 @@ from .values import (
 )
 
 
-def add_span(add: Group) -> None:
+def add_span(add: Group, of_radio: bool = False) -> None:
     add("--start S", non_negative, "seconds to skip")
     add("--duration S", positive, "seconds to read (default: all)")
-
-
-def add_gain(add: Group) -> None:
-    add("--gain DB", number, "of a radio (default: automatic)")
+    if of_radio:
+        add("--gain DB", number, "of a radio (default: automatic)")
 
 
 def add_recording(parser: Parser) -> None:
@@ -81,6 +78,8 @@ def add_recording(parser: Parser) -> None:
 
 
 def add_radio(parser: Parser) -> None:
+    options.add_overwrite(parser)
+    options.add_device(parser)
     parser.add(
         "input INPUT",
         str,
@@ -94,14 +93,13 @@ def add_radio(parser: Parser) -> None:
         "of raw samples: cu8, cs8, cs16, cf32, rs16, rf32 and so on (default: the file's)",
     )
     add("--rate HZ", positive_hertz, "samples a second (default: the file's)")
-    add("--center HZ", hertz, "the frequency at the input's 0 Hz (default: the file's)")
+    add("--center HZ", parse_hertz, "the frequency at the input's 0 Hz (default: the file's)")
     add(
         "--input-channel N",
         whole_number(0),
         "which one to read, from 0, of a recording that has several",
     )
-    add_span(add)
-    add_gain(add)
+    add_span(add, of_radio=True)
 
 
 def add_images(parser: Parser, secondary: str, several: bool = False) -> None:
@@ -166,14 +164,14 @@ def add_registration(parser: Parser) -> None:
 def _image_window(text: str) -> tuple[int, ...]:
     parts = text.split(",")
     if len(parts) != 4:
-        raise ArgumentTypeError(f"'{text}' is not ROW,COL,ROWS,COLS, like 0,1000,1500,2000")
+        raise ValueError(f"'{text}' is not ROW,COL,ROWS,COLS, like 0,1000,1500,2000")
     return tuple(whole_number(least)(part) for least, part in zip((0, 0, 1, 1), parts, strict=True))
 
 
 def _sidebands(text: str) -> str:
     sides = [each.strip().lower() for each in text.split(",")]
     if sides != ["auto"] and not set(sides) <= {"upper", "lower"}:
-        raise ArgumentTypeError(f"{text!r} is not upper, lower, auto or a list like upper,lower")
+        raise ValueError(f"{text!r} is not upper, lower, auto or a list like upper,lower")
     return ",".join(sides)
 
 

@@ -5,8 +5,6 @@ PREFIX.int (complex64) is the mean of reference x conj(secondary) in each cell o
 and PREFIX.cor (float32) is the coherence there. Each has an ENVI header, so that GDAL opens it.
 """
 
-from argparse import ArgumentTypeError
-
 from ..pipelines import interferogram
 from . import inputs
 from .parser import Parser
@@ -44,5 +42,5 @@ def add_arguments(parser: Parser) -> None:
 def _strength(text: str) -> float:
     value = number(text)
     if not 0 <= value <= 1:
-        raise ArgumentTypeError(f"{text} is not a strength; it must be from 0 to 1")
+        raise ValueError(f"{text} is not a strength; it must be from 0 to 1")
     return value

@@ -6,8 +6,6 @@ the window's first pixel in the reference. An offset is the position in the seco
 the reference, in pixels. Rows are azimuth, and columns are range.
 """
 
-from argparse import ArgumentTypeError
-
 from ..pipelines import offsets
 from . import inputs
 from .parser import Parser
@@ -40,5 +38,5 @@ def add_arguments(parser: Parser) -> None:
 def _correlation(text: str) -> float:
     value = number(text)
     if abs(value) > 1:
-        raise ArgumentTypeError(f"{text} is not a correlation; it must be from -1 to 1")
+        raise ValueError(f"{text} is not a correlation; it must be from -1 to 1")
     return value

@@ -2,7 +2,6 @@
 """The options that say where and how the work is done, which several commands share."""
 
 import re
-from argparse import ArgumentTypeError
 
 from .parser import Group, Parser
 from .values import byte_size
@@ -54,5 +53,5 @@ def _shard(text: str) -> tuple[int, int] | str:
     if match := re.fullmatch(r"([0-9]{1,9})/([0-9]{1,9})", text):
         return int(match[1]), int(match[2])
     if text != "auto":
-        raise ArgumentTypeError(f"'{text}' is neither auto nor I/N, like 0/4 for the first of four")
+        raise ValueError(f"'{text}' is neither auto nor I/N, like 0/4 for the first of four")
     return text

@@ -2,12 +2,21 @@
 """The argument parser, in which an option is declared as its usage, its kind and its help."""
 
 import re
-from argparse import ArgumentParser
+from argparse import ArgumentParser, ArgumentTypeError
 from collections.abc import Callable
 from dataclasses import MISSING, fields
+from functools import partial
 from typing import Any, NoReturn
 
 from .console import run_pipeline
+
+
+def _parsed(kind: Callable[[str], Any], text: str) -> Any:
+    """argparse would put words of its own in place of a ValueError's."""
+    try:
+        return kind(text)
+    except ValueError as error:
+        raise ArgumentTypeError(str(error)) from None
 
 
 class Group:
@@ -26,7 +35,7 @@ class Group:
         elif isinstance(kind, tuple):
             more = {"choices": kind, "type": type(kind[0])} | more
         else:
-            more["type"] = kind
+            more["type"] = partial(_parsed, kind)
         self._container.add_argument(*names, help=help, **more)
 
     def output(self, metavar: str, help: str) -> None:

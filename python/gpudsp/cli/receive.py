@@ -6,14 +6,12 @@ then the files' and the rasters'. The modes are nfm, wfm, am, usb, lsb, cw and i
 written like 145.5M or 12.5k. Ctrl-C completes the files.
 """
 
-from argparse import ArgumentTypeError
-from collections.abc import Callable
 from typing import Any
 
 from ..pipelines import receive
 from ..text.hertz import parse_hertz
 from ..text.receiver_file import ReceiverEntry, parse_mode, parse_squelch
-from . import inputs, options
+from . import inputs
 from .parser import Parser
 from .values import non_negative, positive, positive_hertz
 
@@ -34,14 +32,12 @@ def add_arguments(parser: Parser) -> None:
         "(default: the input's own, or a pipe's arrival)",
     )
     add("--plot PICTURE.png", str, "also draw each channel's activity")
-    options.add_overwrite(parser)
-    options.add_device(parser)
     inputs.add_radio(parser)
 
     add = parser.group("the channels")
     add(
         "--channel FREQ:MODE[:NAME]",
-        _explained(_channel),
+        _channel,
         "may be repeated; FREQ is absolute, and for usb and lsb the dial frequency",
         dest="channels",
         action="append",
@@ -54,7 +50,7 @@ def add_arguments(parser: Parser) -> None:
     )
     add(
         "--raster START:STOP:STEP:MODE",
-        _explained(_raster),
+        _raster,
         "a channel on each step, such as 144M:146M:12.5k:nfm; may be repeated",
         action="append",
     )
@@ -62,7 +58,7 @@ def add_arguments(parser: Parser) -> None:
     add = parser.group("for channels whose file does not say")
     add(
         "--squelch DB",
-        _explained(parse_squelch),
+        parse_squelch,
         "the SNR that opens it, or off (default: 5 for FM and AM, and else off)",
     )
     add("--ctcss HZ", positive_hertz, "the tone that nfm also needs")
@@ -86,16 +82,6 @@ def add_arguments(parser: Parser) -> None:
     parser.runs(receive)
 
 
-def _explained(parse: Callable[[str], Any]) -> Callable[[str], Any]:
-    def parse_or_explain(text: str) -> Any:
-        try:
-            return parse(text)
-        except ValueError as error:
-            raise ArgumentTypeError(str(error)) from None
-
-    return parse_or_explain
-
-
 def _channel(text: str) -> ReceiverEntry:
     fields = text.split(":", 2)
     if len(fields) < 2:
@@ -115,5 +101,5 @@ def _raster(text: str) -> tuple[Any, ...]:
 def _split(text: str) -> str | float:
     try:
         return text if text == "transmissions" else positive(text)
-    except ArgumentTypeError:
-        raise ArgumentTypeError(f"'{text}' is neither transmissions nor seconds, like 15") from None
+    except ValueError:
+        raise ValueError(f"'{text}' is neither transmissions nor seconds, like 15") from None

@@ -7,8 +7,6 @@ is complete. A time is that of the pulse's middle at the highest channel's centr
 of the input. Where there are several observations, each one's name follows PREFIX.
 """
 
-from argparse import ArgumentTypeError
-
 from ..pipelines import search
 from . import inputs, options
 from .parser import Parser
@@ -26,8 +24,7 @@ def add_arguments(parser: Parser) -> None:
     )
     add.output("PREFIX", "the files' path up to .csv")
     add("--dm MIN,MAX", _dm_limits, "the dispersion measures to search, in pc/cm^3", required=True)
-    inputs.add_span(add)
-    inputs.add_gain(add)
+    inputs.add_span(add, of_radio=True)
     _add_search(parser)
     _add_files(parser)
     inputs.add_recording(parser)
@@ -89,8 +86,8 @@ def _add_files(parser: Parser) -> None:
 def _dm_limits(text: str) -> tuple[float, float]:
     parts = text.split(",")
     if len(parts) != 2:
-        raise ArgumentTypeError(f"'{text}' is not MIN,MAX, like 0,1000; the steps are planned")
+        raise ValueError(f"'{text}' is not MIN,MAX, like 0,1000; the steps are planned")
     lowest, highest = map(non_negative, parts)
     if lowest > highest:
-        raise ArgumentTypeError(f"'{text}' falls; give the lower DM first")
+        raise ValueError(f"'{text}' falls; give the lower DM first")
     return lowest, highest

@@ -8,10 +8,9 @@ noise around the tone, in a band of rate / size.
 """
 
 import re
-from argparse import ArgumentTypeError
 
 from ..pipelines import tones
-from . import inputs, options
+from . import inputs
 from .parser import Parser
 from .values import non_negative, number, positive_hertz, whole_number
 
@@ -63,8 +62,6 @@ def add_arguments(parser: Parser) -> None:
     )
     add("--track-gap S", non_negative, "how long it may be missing (default: 3 frames)")
     add("--plot PICTURE.png", str, "also draw the tones")
-    options.add_overwrite(parser)
-    options.add_device(parser)
     inputs.add_radio(parser)
     parser.set_defaults(smaller_job="use a smaller --size")
     parser.runs(tones)
@@ -75,5 +72,5 @@ def _frame_size(text: str) -> int:
         text = str(2 ** int(power[1]))
     try:
         return whole_number(1, 1 << 62)(text)
-    except ArgumentTypeError:
-        raise ArgumentTypeError(f"'{text}' is not a size; write it as 65536 or 2^16") from None
+    except ValueError:
+        raise ValueError(f"'{text}' is not a size; write it as 65536 or 2^16") from None

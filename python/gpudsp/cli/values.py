@@ -3,7 +3,6 @@
 
 import math
 import re
-from argparse import ArgumentTypeError
 from collections.abc import Callable
 from decimal import Decimal, InvalidOperation
 from typing import NamedTuple
@@ -29,11 +28,11 @@ def whole_number(least: int, most: int = INT32_MAX) -> Callable[[str], int]:
         try:
             value = int(text)
         except ValueError:
-            raise ArgumentTypeError(f"'{text}' is not a whole number") from None
+            raise ValueError(f"'{text}' is not a whole number") from None
         if value < least:
-            raise ArgumentTypeError(f"{value} is too small; it must be at least {least}")
+            raise ValueError(f"{value} is too small; it must be at least {least}")
         if value > most:
-            raise ArgumentTypeError(f"{value} is too large; it must be at most {most}")
+            raise ValueError(f"{value} is too large; it must be at most {most}")
         return value
 
     return parse
@@ -43,7 +42,7 @@ def per_axis(least: int, most: int = INT32_MAX) -> Callable[[str], tuple[int, in
     def parse(text: str) -> tuple[int, int]:
         parts = text.split(",")
         if len(parts) > 2:
-            raise ArgumentTypeError(f"'{text}' is neither one number nor AZIMUTH,RANGE")
+            raise ValueError(f"'{text}' is neither one number nor AZIMUTH,RANGE")
         size = whole_number(least, most)
         return size(parts[0]), size(parts[-1])
 
@@ -52,7 +51,7 @@ def per_axis(least: int, most: int = INT32_MAX) -> Callable[[str], tuple[int, in
 
 def image_shape(text: str) -> tuple[int, int]:
     if text.count(",") != 1:
-        raise ArgumentTypeError(f"'{text}' is not ROWS,COLS, like 2000,500")
+        raise ValueError(f"'{text}' is not ROWS,COLS, like 2000,500")
     return per_axis(1)(text)
 
 
@@ -63,7 +62,7 @@ def number(text: str) -> float:
 def non_negative(text: str) -> float:
     value = number(text)
     if value < 0:
-        raise ArgumentTypeError(f"{text} is negative; it must be 0 or more")
+        raise ValueError(f"{text} is negative; it must be 0 or more")
     return value
 
 
@@ -71,25 +70,18 @@ def positive(text: str) -> float:
     return _above_zero(number(text), text)
 
 
-def hertz(text: str) -> float:
-    try:
-        return parse_hertz(text)
-    except ValueError as error:
-        raise ArgumentTypeError(str(error)) from None
-
-
 def positive_hertz(text: str) -> float:
-    return _above_zero(hertz(text), text)
+    return _above_zero(parse_hertz(text), text)
 
 
 def byte_size(text: str) -> int:
     """Bytes, from `512M`, `1G` or `1.5GiB`. Every unit is a power of 1024."""
     match = re.fullmatch(r"(\d+\.?\d*|\.\d+)\s*(?:([KMGT])I?)?B?", text.upper())
     if not match:
-        raise ArgumentTypeError(f"'{text}' is not a size; write it like 512M, 1G or 1.5GiB")
+        raise ValueError(f"'{text}' is not a size; write it like 512M, 1G or 1.5GiB")
     size = int(Decimal(match[1]) * 1024 ** " KMGT".index(match[2] or " "))
     if not 0 < size <= INT64_MAX:
-        raise ArgumentTypeError(f"{text} is not a possible amount of memory; try 1G")
+        raise ValueError(f"{text} is not a possible amount of memory; try 1G")
     return size
 
 
@@ -98,20 +90,20 @@ def dm_range(text: str) -> DmRange:
     if len(parts) == 1:
         return DmRange(_decimal(text), Decimal(0), 1)
     if len(parts) != 3:
-        raise ArgumentTypeError(f"'{text}' is neither one DM nor START,STEP,COUNT, like 0.5,1,80")
+        raise ValueError(f"'{text}' is neither one DM nor START,STEP,COUNT, like 0.5,1,80")
     try:
         trials = whole_number(1, MAX_DMS)(parts[2])
-    except ArgumentTypeError as error:
-        raise ArgumentTypeError(f"the count {error}") from None
+    except ValueError as error:
+        raise ValueError(f"the count {error}") from None
     dms = DmRange(_decimal(parts[0]), _decimal(parts[1]), trials)
     if dms.step == 0 and trials > 1:
-        raise ArgumentTypeError(f"a step of 0 gives one DM {trials} times; give another step")
+        raise ValueError(f"a step of 0 gives one DM {trials} times; give another step")
     return dms
 
 
 def _above_zero(value: float, text: str) -> float:
     if value <= 0:
-        raise ArgumentTypeError(f"{text} is too small; it must be more than 0")
+        raise ValueError(f"{text} is too small; it must be more than 0")
     return value
 
 
@@ -119,7 +111,7 @@ def _decimal(text: str) -> Decimal:
     try:
         value = Decimal(text)
     except InvalidOperation:
-        raise ArgumentTypeError(f"'{text}' is not a number") from None
+        raise ValueError(f"'{text}' is not a number") from None
     if not value.is_finite() or math.isinf(value):
-        raise ArgumentTypeError(f"'{text}' is not a finite number")
+        raise ValueError(f"'{text}' is not a finite number")
     return value
