@@ -35,7 +35,7 @@ double bare_fft_rate(compute::queue& on, std::size_t length)
                                output.data<float2>(),
                                compute::direction::inverse);
                    }
-                   spin(on);
+                   on.wait_eagerly();
                });
     }
 #endif

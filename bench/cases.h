@@ -52,11 +52,4 @@ case_list tile_neighbours();
 //! The median time of `runs` calls, after one to warm up. `action` waits for its own work.
 double median_seconds(int runs, const std::function<void()>& action);
 
-//! Waits without sleeping, since waking would count against a short run.
-inline void spin(compute::queue& on)
-{
-    while (!on.idle()) {
-    }
-}
-
 } // namespace gr::gpudsp::bench

@@ -41,7 +41,7 @@ result resample(const compute::device& where)
     const auto rate_of = [&](const std::function<void()>& action) {
         return static_cast<double>(scene.pixels()) / median_seconds(5, [&] {
                    action();
-                   spin(*on);
+                   on->wait_eagerly();
                });
     };
     const double copy_rate = rate_of([&] { on->copy(output.data(), input.data(), input.bytes()); });

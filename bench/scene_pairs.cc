@@ -26,7 +26,7 @@ double seconds_in_strips(compute::queue& on, const sar::strip_plan& plan, const 
                   band * plan.step.rows * plan.scene.cols,
                   std::min(plan.strip_bands, plan.results().rows - band));
         }
-        spin(on);
+        on.wait_eagerly();
     });
 }
 

@@ -137,7 +137,7 @@ double bare_fft_seconds(frame_set& frames, std::size_t size)
     const compute::buffer spectrum = on.allocate(size * sizeof(value), "the benchmark");
     return median_seconds(9, [&] {
         fft->run(static_cast<const value*>(frames.next()), spectrum.data<value>());
-        spin(on);
+        on.wait_eagerly();
     });
 }
 

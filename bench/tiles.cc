@@ -59,7 +59,7 @@ public:
                    for (int pass = 0; pass < passes; ++pass) {
                        action();
                    }
-                   spin(*d_queue);
+                   d_queue->wait_eagerly();
                });
     }
 

@@ -2,7 +2,6 @@
 #include "bench/tone_frames.h"
 
 #include "core/compute/parallel.h"
-#include "core/compute/row_fft.h"
 #include "engines/pulsar/simulator/noise.h"
 
 namespace gr::gpudsp::bench {
@@ -29,35 +28,21 @@ tone_set random_tones(std::size_t size, int count, std::uint64_t seed)
     return tones;
 }
 
-struct tone_synthesiser::state {
-    compute::queue& on;
-    std::size_t size;
-    std::unique_ptr<compute::row_fft<float>> fft;
-    compute::buffer noise;
-};
-
-tone_synthesiser::tone_synthesiser(compute::queue& on, std::size_t size)
-    : d_state(new state{ on, size, compute::make_row_fft<float>(on, size, 1), {} })
-{
-}
-
-tone_synthesiser::~tone_synthesiser() = default;
-
 compute::buffer tone_synthesiser::make(const tone_set& tones, double gain, bool noisy)
 {
-    compute::queue& on = d_state->on;
-    const std::size_t size = d_state->size;
-    if (noisy && d_state->noise.bytes() == 0) {
+    compute::queue& on = d_queue;
+    const std::size_t size = d_size;
+    if (noisy && d_noise.bytes() == 0) {
         std::vector<value> bins(size);
         compute::parallel_ranges(size, 1 << 16, [&](std::size_t first, std::size_t count) {
             for (std::size_t bin = first; bin < first + count; ++bin) {
                 bins[bin] = noise_in_bin(bin, size);
             }
         });
-        d_state->noise = on.upload(bins, purpose);
+        d_noise = on.upload(bins, purpose);
     }
     compute::buffer frame = on.allocate(size * sizeof(value), purpose);
-    noisy ? on.copy(frame.data(), d_state->noise.data(), frame.bytes())
+    noisy ? on.copy(frame.data(), d_noise.data(), frame.bytes())
           : on.zero(frame.data(), frame.bytes());
 
     // A forward transform of the mirrored spectrum is the inverse one.
@@ -75,7 +60,7 @@ compute::buffer tone_synthesiser::make(const tone_set& tones, double gain, bool 
                               sizeof(value) });
     }
     on.copy_all(transfers);
-    d_state->fft->run(frame.data<sparse::complex<float>>(), frame.data<sparse::complex<float>>());
+    d_fft->run(frame.data<sparse::complex<float>>(), frame.data<sparse::complex<float>>());
     on.wait();
     return frame;
 }

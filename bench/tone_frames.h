@@ -2,6 +2,7 @@
 // Frames of known tones, and how well an answer matches them.
 #pragma once
 
+#include "core/compute/row_fft.h"
 #include "engines/radio/sparse/finder.h"
 
 #include <complex>
@@ -19,15 +20,19 @@ tone_set random_tones(std::size_t size, int count, std::uint64_t seed);
 class tone_synthesiser
 {
 public:
-    tone_synthesiser(compute::queue& on, std::size_t size);
-    ~tone_synthesiser();
+    tone_synthesiser(compute::queue& on, std::size_t size)
+        : d_queue(on), d_size(size), d_fft(compute::make_row_fft<float>(on, size, 1))
+    {
+    }
 
     //! The tones times `gain`, and if asked, white noise with a power of 1.
     compute::buffer make(const tone_set& tones, double gain = 1, bool noisy = false);
 
 private:
-    struct state;
-    std::unique_ptr<state> d_state;
+    compute::queue& d_queue;
+    std::size_t d_size;
+    std::unique_ptr<compute::row_fft<float>> d_fft;
+    compute::buffer d_noise;
 };
 
 struct tone_score {

@@ -37,11 +37,13 @@ gr::io_signature::sptr outputs_of(const kernel::engine& engine)
                      dynamic_cast<const core::engine_base&>(engine).required_outputs());
 }
 
-transform_block::transform_block(const kernel::engine::sptr& engine, transform_options options)
+transform_block::transform_block(const kernel::engine::sptr& engine,
+                                 unsigned traits,
+                                 stated_facts stated)
     : block_base({ engine, &base_of(engine).queue() }, base_of(engine).chose_device()),
       d_engine(base_of(engine)),
-      d_options(std::move(options)),
-      d_tracker(input_layout(), d_options.stated)
+      d_traits(traits),
+      d_tracker(input_layout(), std::move(stated))
 {
     d_engine.on_mark([this](const kernel::mark& marked) { put_mark(marked); });
     d_engine.on_warning([this](const std::string& message) { d_logger->warn("{}", message); });
@@ -116,7 +118,7 @@ void transform_block::stopped()
         d_engine.finish(kernel::ending::stream);
         d_phase = phase::between;
     }
-    if (in_segment() && output_count() > 0 && d_options.warns_of_dropped_items) {
+    if (in_segment() && output_count() > 0 && !has(trait::drops_silently)) {
         const std::uint64_t written = output().position() - d_engine.first_output();
         const std::uint64_t read = input().position() - d_engine.first_input();
         std::uint64_t used = 0;
@@ -138,7 +140,7 @@ bool transform_block::has_pending_work() const
 
 void transform_block::await_call()
 {
-    if (d_options.spins) {
+    if (has(trait::spins)) {
         queue().wait_eagerly();
     } else {
         queue().wait();
@@ -173,7 +175,7 @@ void transform_block::settle_round()
 
 bool transform_block::process()
 {
-    if (d_options.works_in_rounds) {
+    if (has(trait::works_in_rounds)) {
         process_round();
         return has_ended();
     }
@@ -209,24 +211,24 @@ bool transform_block::input_is_over()
 }
 
 //! Part of a tile cannot be flushed, and the rest of it may come after unlock().
-bool transform_block::only_pauses() const { return !d_options.has_segments && run().is_drained(); }
+bool transform_block::only_pauses() const { return !has_segments() && run().is_drained(); }
 
 void transform_block::take_input()
 {
     if (d_phase == phase::flushing) {
         return;
     }
-    std::size_t most = d_options.halves_ring ? (input().capacity() + 1) / 2 : SIZE_MAX;
+    std::size_t most = has(trait::halves_ring) ? (input().capacity() + 1) / 2 : SIZE_MAX;
     const std::uint64_t arrived = input().position() + available();
     bool is_cut = false;
     if (d_splits_soon.exchange(false)) {
         d_tracker.split();
     }
-    if (d_options.has_segments) {
+    if (has_segments()) {
         d_tracker.look_ahead(input());
     }
     while (most > 0 && available() > 0 && arrived - input().position() >= least_input()) {
-        is_cut = d_options.has_segments && d_tracker.starts_segment(input()) && in_segment();
+        is_cut = has_segments() && d_tracker.starts_segment(input()) && in_segment();
         if (is_cut) {
             break;
         }
@@ -234,11 +236,11 @@ void transform_block::take_input()
             open_segment();
         }
         std::size_t items = std::min(most, available());
-        items = d_options.has_segments ? d_tracker.run_length(input(), items) : items;
+        items = has_segments() ? d_tracker.run_length(input(), items) : items;
         read_tags(items);
         const std::size_t taken = d_engine.feed(items);
         // What an image's engine leaves is part of a tile, which the next call may find whole.
-        most = taken > 0 && d_options.has_segments ? most - taken : 0;
+        most = taken > 0 && has_segments() ? most - taken : 0;
     }
     if (is_cut || (in_segment() && input_is_over() && !only_pauses())) {
         d_phase = phase::flushing;
@@ -250,7 +252,7 @@ void transform_block::open_segment()
 {
     const kernel::engine::descriptions outputs = d_engine.begin(d_tracker.description());
     d_phase = phase::reading;
-    for (int port = 0; d_options.has_segments && port < output_count(); ++port) {
+    for (int port = 0; has_segments() && port < output_count(); ++port) {
         d_movers[port].describe(output(port).position(), outputs[port]);
     }
     segment_began();
@@ -261,8 +263,8 @@ void transform_block::read_tags(std::size_t items)
     const std::uint64_t end = input().position() + items;
     for (int port = 0; d_tags_read < end && port < input_count(); ++port) {
         for (gr::tag_t& tag : input(port).tags(d_tags_read, end - d_tags_read)) {
-            if ((d_options.has_segments && describes_stream(tag)) || !passes_on(tag, port) ||
-                port > 0 || engine_takes(tag)) {
+            if ((has_segments() && describes_stream(tag)) || !passes_on(tag, port) || port > 0 ||
+                engine_takes(tag)) {
                 continue;
             }
             for (tag_mover& mover : d_movers) {
@@ -281,7 +283,7 @@ bool transform_block::engine_takes(const gr::tag_t& tag)
         }
         if (tag.key == keys().flagged) {
             return d_engine.add_mark({ 0, tag.offset, read_flagged(tag.value) }) ||
-                   !d_options.passes_flags;
+                   !has(trait::passes_flags);
         }
         return tag.key == keys().trial_end &&
                d_engine.add_mark(

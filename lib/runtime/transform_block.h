@@ -10,21 +10,21 @@ namespace gr::gpudsp::runtime {
 GPUDSP_API gr::io_signature::sptr inputs_of(const kernel::engine& engine);
 GPUDSP_API gr::io_signature::sptr outputs_of(const kernel::engine& engine);
 
-//! The ways in which transforms differ.
-struct transform_options {
-    stated_facts stated{};
-    //! If not, the stream is one segment, and its description is only another tag.
-    bool has_segments = true;
-    bool warns_of_dropped_items = true;
-    //! It spins while it waits for the GPU, since its calls are short.
-    bool spins = false;
-    //! It reads at most half a ring in a call, so that the writer fills the other half meanwhile.
-    bool halves_ring = false;
-    //! It computes and puts out what came in the call before, while the next input is copied in.
-    bool works_in_rounds = false;
-    //! Each value keeps its item and its place, so that gpudsp_flagged tags stay true.
-    bool passes_flags = false;
-};
+//! The ways in which transforms differ, to be added together.
+namespace trait {
+//! The stream is one segment, and its description is only another tag.
+constexpr unsigned one_segment = 1;
+//! It does not warn of items that a restart drops.
+constexpr unsigned drops_silently = 2;
+//! It spins while it waits for the GPU, since its calls are short.
+constexpr unsigned spins = 4;
+//! It reads at most half a ring in a call, so that the writer fills the other half meanwhile.
+constexpr unsigned halves_ring = 8;
+//! It computes and puts out what came in the call before, while the next input is copied in.
+constexpr unsigned works_in_rounds = 16;
+//! Each value keeps its item and its place, so that gpudsp_flagged tags stay true.
+constexpr unsigned passes_flags = 32;
+} // namespace trait
 
 /*!
  * A block around an engine, with any number of ports. Its inputs are read in step.
@@ -38,7 +38,9 @@ public:
     stream_format output_format(int port = 0) const final;
 
 protected:
-    explicit transform_block(const kernel::engine::sptr& engine, transform_options options = {});
+    explicit transform_block(const kernel::engine::sptr& engine,
+                             unsigned traits = 0,
+                             stated_facts stated = {});
 
     core::engine_base& engine() const { return d_engine; }
     const stream_format& input_layout() const { return d_engine.input_formats()[0]; }
@@ -90,6 +92,8 @@ private:
     bool has_pending_work() const final;
     void await_call() final;
 
+    bool has(unsigned wanted) const { return (d_traits & wanted) != 0; }
+    bool has_segments() const { return !has(trait::one_segment); }
     void process_round();
     void settle_round();
     void take_input();
@@ -104,7 +108,7 @@ private:
     bool engine_takes(const gr::tag_t& tag);
 
     core::engine_base& d_engine;
-    transform_options d_options;
+    unsigned d_traits;
     description_tracker d_tracker;
     std::vector<tag_mover> d_movers;
     std::atomic<bool> d_splits_soon{ false };

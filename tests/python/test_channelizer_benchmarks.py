@@ -45,7 +45,7 @@ def test_live_case_loses_nothing_while_retuned(device):
 def test_live_case_notices_memory_that_grows(monkeypatch):
     resources.skip_if_sanitized()
     kept = []
-    monkeypatch.setattr(receivers, "raise_if_failed", lambda _: kept.append(np.ones(1 << 23)))
+    monkeypatch.setattr(live, "raise_if_failed", lambda _: kept.append(np.ones(1 << 23)))
     result = live.run("cpu", sample_rate=2.4e6, seconds=0.25)
     assert result["host_memory_growth_bytes"] > 60 << 20
     assert result["gpu_memory_growth_bytes"] == 0

@@ -81,6 +81,14 @@ def test_an_error_names_the_file(tmp_path, content):
     assert_one_plain_line(message)
 
 
+def test_a_name_is_not_cut_at_a_nul(tmp_path):
+    path = write_filterbank(tmp_path / "a.fil")
+    with pytest.raises(ValueError, match="has a NUL"):
+        gpudsp.describe(f"{path}\0.old")
+    with pytest.raises(ValueError, match="has a NUL"):
+        gpudsp.filterbank_sink(gpudsp.stream_format("rf32", 16, 1, 1, False), f"{tmp_path}/b\0c")
+
+
 @pytest.mark.parametrize("devices", ["cpu", "cpu,cpu"])
 def test_a_dedispersed_file_and_its_side_file_can_be_resumed(tmp_path, devices):
     source = ODD.partition(b"\n")[0]

@@ -2,7 +2,7 @@
 #include <gnuradio/gpudsp/receiver.h>
 #include <gnuradio/gpudsp/receiver_sink.h>
 
-#include "core/samples/require.h"
+#include "core/samples/choice.h"
 #include "formats/audio_folder/recorder.h"
 #include "formats/common/utc.h"
 #include "runtime/signatures.h"
@@ -19,16 +19,6 @@ using formats::audio_folder::splitting;
 
 // Each receiver's column is read from so many rows in turn, which then stay in the cache.
 constexpr std::size_t rows_at_a_time = 128;
-
-splitting splitting_named(const std::string& name)
-{
-    require(name == "none" || name == "transmissions" || name == "time",
-            "split is '{}'; use none, transmissions or time",
-            name);
-    return name == "none"   ? splitting::none
-           : name == "time" ? splitting::time
-                            : splitting::transmissions;
-}
 
 using runtime::entry_in;
 
@@ -192,7 +182,10 @@ receiver_sink::sptr receiver_sink::make(const stream_format& format,
             format.to_string());
     return gnuradio::make_block_sptr<receiver_sink_impl>(
         format,
-        recorder::settings{ folder, splitting_named(split), period, overwrite },
+        recorder::settings{ folder,
+                            choice<splitting>("split", split, { "none", "transmissions", "time" }),
+                            period,
+                            overwrite },
         start_time.empty() ? std::nullopt
                            : std::optional(formats::stated_time("start_time", start_time)),
         keeps_activity);

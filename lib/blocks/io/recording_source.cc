@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "blocks/io/file_source.h"
-#include "core/samples/require.h"
+#include "core/samples/choice.h"
 #include "core/samples/stated.h"
 #include "core/samples/telescopes.h"
 #include "formats/common/text.h"
@@ -93,17 +93,17 @@ recording_source::sptr recording_source::make(const std::vector<std::string>& pa
     if (!position.empty()) {
         options.position = formats::stated_position(position);
     }
-    require(feeds == "auto" || feeds == "linear" || feeds == "circular",
-            "feeds '{}' is unknown; use linear, circular or auto",
-            feeds);
+    choice("feeds", feeds, { "linear", "circular", "auto" });
     if (feeds != "auto") {
         options.circular_feeds = feeds == "circular";
     }
+    const auto wanted =
+        choice<formats::values_wanted>("values", values, { "stored", "unclipped", "calibrated" });
     options.restores_clipped = values != "stored";
     check(options);
 
-    formats::reader_ptr reader = formats::with_values(
-        formats::open_recording(paths, options), paths, formats::values_named(values));
+    formats::reader_ptr reader =
+        formats::with_values(formats::open_recording(paths, options), paths, wanted);
     reader = formats::with_noted_gaps(std::move(reader), paths);
     auto made = file_source::make(
         "recording_source", std::move(reader), { paths[0], start, length, expected_format });

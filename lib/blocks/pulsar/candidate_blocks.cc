@@ -46,7 +46,10 @@ class candidate_block_impl : public Interface, public runtime::transform_block
 {
 public:
     explicit candidate_block_impl(const std::shared_ptr<kernel::candidate_engine>& engine)
-        : transform_block(engine, options()), d_kernel(*engine)
+        : transform_block(engine,
+                          runtime::trait::drops_silently | runtime::trait::spins |
+                              runtime::trait::halves_ring),
+          d_kernel(*engine)
     {
         message_port_register_out(d_port);
         size_input_rings(32 * mebibyte);
@@ -71,14 +74,6 @@ public:
     double flagged_fraction() const override { return d_kernel.flagged_fraction(); }
 
 private:
-    static runtime::transform_options options()
-    {
-        runtime::transform_options chosen;
-        chosen.warns_of_dropped_items = false; // few items give any output
-        chosen.spins = chosen.halves_ring = true;
-        return chosen;
-    }
-
     runtime::reading reads() const override { return runtime::reading::coarse; }
 
     //! No output item stands for an input item.

@@ -2,6 +2,7 @@
 #include <gnuradio/gpudsp/dedisperser.h>
 #include <gnuradio/gpudsp/kernel/dedisperser.h>
 
+#include "core/samples/choice.h"
 #include "core/samples/mebibyte.h"
 #include "core/samples/stated.h"
 #include "engines/pulsar/dedisperser/plan.h"
@@ -25,9 +26,7 @@ struct stated_band {
         require(std::isfinite(center_freq) && center_freq >= 0,
                 "center_freq is {}; give it in Hz, or 0 to take it from the tags",
                 center_freq);
-        require(sideband == "auto" || sideband == "upper" || sideband == "lower",
-                "sideband '{}' is unknown; use auto, upper or lower",
-                sideband);
+        choice("sideband", sideband, { "auto", "upper", "lower" });
     }
 
     void operator()(stream_description& description) const
@@ -52,14 +51,8 @@ std::size_t output_ring_bytes(const kernel::engine& engine, std::size_t limit)
     return runtime::ring_bytes(item_size, std::min(useful, limit / 16));
 }
 
-runtime::transform_options options_for(double sample_rate, const stated_band& band, std::size_t dms)
-{
-    runtime::transform_options chosen{ { sample_rate, band, band.center_freq > 0 } };
-    chosen.halves_ring = true;
-    // With few DMs it keeps up with the bus, and waking among a source's threads takes as long.
-    chosen.spins = dms < 8;
-    return chosen;
-}
+//! With fewer it keeps up with the bus, and waking among a source's threads takes as long.
+constexpr std::size_t dms_worth_sleeping_for = 8;
 
 class dedisperser_impl : public dedisperser, public runtime::transform_block
 {
@@ -68,7 +61,11 @@ public:
                      const kernel::dedisperser::settings& asked,
                      double sample_rate,
                      const stated_band& band)
-        : transform_block(engine, options_for(sample_rate, band, asked.dms.size())),
+        : transform_block(
+              engine,
+              runtime::trait::halves_ring |
+                  (asked.dms.size() < dms_worth_sleeping_for ? runtime::trait::spins : 0),
+              { sample_rate, band, band.center_freq > 0 }),
           d_kernel(*engine),
           d_asked(asked)
     {

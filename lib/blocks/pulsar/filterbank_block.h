@@ -14,9 +14,8 @@ template <typename Interface>
 class filterbank_block : public Interface, public runtime::transform_block
 {
 public:
-    explicit filterbank_block(const kernel::engine::sptr& engine,
-                              runtime::transform_options options = {})
-        : transform_block(engine, std::move(options))
+    explicit filterbank_block(const kernel::engine::sptr& engine, unsigned traits = 0)
+        : transform_block(engine, traits)
     {
         const std::size_t most = (where().is_gpu() ? 128 : 8) * mebibyte;
         size_input_rings(4 * mebibyte);

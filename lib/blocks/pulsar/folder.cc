@@ -7,19 +7,10 @@
 namespace gr::gpudsp {
 namespace {
 
-runtime::transform_options spinning()
-{
-    runtime::transform_options options;
-    options.spins = true;
-    return options;
-}
-
 class folder_impl : public filterbank_block<folder>
 {
 public:
-    explicit folder_impl(const kernel::engine::sptr& engine) : filterbank_block(engine, spinning())
-    {
-    }
+    using filterbank_block::filterbank_block;
 
 private:
     runtime::reading reads() const override { return runtime::reading::exact; }
@@ -35,7 +26,8 @@ folder::sptr folder::make(const stream_format& format,
                           const std::string& device)
 {
     return runtime::make_transform<folder_impl>(
-        kernel::folder::make({ format, predictor, bins, subint, cut }, { device }));
+        kernel::folder::make({ format, predictor, bins, subint, cut }, { device }),
+        runtime::trait::spins);
 }
 
 } // namespace gr::gpudsp

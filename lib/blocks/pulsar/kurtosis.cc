@@ -7,18 +7,11 @@
 namespace gr::gpudsp {
 namespace {
 
-runtime::transform_options passing_flags()
-{
-    runtime::transform_options options;
-    options.passes_flags = true;
-    return options;
-}
-
 class kurtosis_impl : public filterbank_block<kurtosis>
 {
 public:
     explicit kurtosis_impl(const kernel::kurtosis::sptr& engine)
-        : filterbank_block(engine, passing_flags()), d_kernel(*engine)
+        : filterbank_block(engine, runtime::trait::passes_flags), d_kernel(*engine)
     {
     }
 

@@ -18,18 +18,13 @@ using request = kernel::channelizer::request;
 static_assert(channelizer::every_channel == request::every_channel &&
               channelizer::at_once == request::at_once);
 
-runtime::transform_options options_for(double sample_rate)
-{
-    runtime::transform_options options{ { sample_rate } };
-    options.halves_ring = options.works_in_rounds = true;
-    return options;
-}
-
 class channelizer_impl : public channelizer, public runtime::transform_block
 {
 public:
     channelizer_impl(const kernel::channelizer::sptr& engine, double sample_rate, double latency)
-        : transform_block(engine, options_for(sample_rate)),
+        : transform_block(engine,
+                          runtime::trait::halves_ring | runtime::trait::works_in_rounds,
+                          { sample_rate }),
           d_kernel(*engine),
           d_channels(engine->channels().size()),
           d_latency(latency)

@@ -15,7 +15,11 @@ protected:
     frame_block(const kernel::engine::sptr& engine,
                 const char* message_port,
                 runtime::stated_facts stated = {})
-        : transform_block(engine, options_for(frames_of(*engine), std::move(stated))),
+        : transform_block(
+              engine,
+              runtime::trait::drops_silently | runtime::trait::spins |
+                  (frames_of(*engine).reads_sparsely() ? 0 : runtime::trait::halves_ring),
+              std::move(stated)),
           d_framer(frames_of(*engine)),
           d_port(pmt::intern(message_port))
     {
@@ -56,16 +60,6 @@ private:
 
     std::size_t items_wanted() const final { return d_framer.items_wanted(); }
     bool reads_sparsely() const final { return d_framer.reads_sparsely(); }
-
-    static runtime::transform_options options_for(const sparse::frame_engine& framer,
-                                                  runtime::stated_facts stated)
-    {
-        runtime::transform_options options{ std::move(stated) };
-        options.warns_of_dropped_items = false; // the engine does
-        options.spins = true;
-        options.halves_ring = !framer.reads_sparsely();
-        return options;
-    }
 
     void put_mark(const kernel::mark& marked) final
     {

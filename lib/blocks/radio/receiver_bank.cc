@@ -15,18 +15,6 @@ namespace {
 
 using bank_event = kernel::receiver_bank::event;
 
-runtime::transform_options bank_options(double sample_rate, std::optional<double> center)
-{
-    const auto state_center = [center](stream_description& input) {
-        if (center) {
-            input.frequencies = { *center };
-        }
-    };
-    runtime::transform_options options{ { sample_rate, state_center, center.has_value() } };
-    options.halves_ring = options.works_in_rounds = true;
-    return options;
-}
-
 pmt::pmt_t dictionary_of(const bank_event& one)
 {
     pmt::pmt_t named = runtime::dictionary(
@@ -49,8 +37,10 @@ class receiver_bank_impl : public receiver_bank, public runtime::transform_block
 {
 public:
     receiver_bank_impl(const kernel::receiver_bank::sptr& engine,
-                       const runtime::transform_options& options)
-        : transform_block(engine, options), d_kernel(*engine)
+                       const runtime::stated_facts& given)
+        : transform_block(
+              engine, runtime::trait::halves_ring | runtime::trait::works_in_rounds, given),
+          d_kernel(*engine)
     {
         const std::size_t ring = (where().is_gpu() ? 128 : 32) * mebibyte;
         size_input_rings(ring);
@@ -217,8 +207,13 @@ receiver_bank::sptr receiver_bank::make(const stream_format& format,
     const kernel::receiver_bank::sptr engine = kernel::receiver_bank::make(
         { format, receivers, spare, stereo, lookahead, latency }, { device });
     engine->listen(listening.value_or(std::vector<int>(receivers.empty() ? 0 : 1, 0)));
-    return runtime::make_transform<receiver_bank_impl>(engine,
-                                                       bank_options(sample_rate, center_freq));
+    const auto state_center = [center_freq](stream_description& input) {
+        if (center_freq) {
+            input.frequencies = { *center_freq };
+        }
+    };
+    return runtime::make_transform<receiver_bank_impl>(
+        engine, runtime::stated_facts{ sample_rate, state_center, center_freq.has_value() });
 }
 
 } // namespace gr::gpudsp

@@ -64,7 +64,7 @@ public:
     spectrum_impl(const kernel::spectrum::sptr& engine,
                   std::int64_t averages,
                   const runtime::stated_facts& given)
-        : transform_block(engine, { given }), d_kernel(*engine), d_input(given.applied_to({}))
+        : transform_block(engine, 0, given), d_kernel(*engine), d_input(given.applied_to({}))
     {
         const std::size_t ring = (where().is_gpu() ? 32 : 4) * mebibyte;
         follow_radio_commands();

@@ -10,14 +10,6 @@
 namespace gr::gpudsp {
 namespace {
 
-runtime::transform_options image_options()
-{
-    runtime::transform_options options;
-    options.has_segments = options.warns_of_dropped_items = false;
-    options.spins = true;
-    return options;
-}
-
 //! Returns whether the output has a georeference.
 bool regrid(gr::tag_t& georeference, const std::optional<sar::cell_grid>& cells)
 {
@@ -31,7 +23,9 @@ bool regrid(gr::tag_t& georeference, const std::optional<sar::cell_grid>& cells)
 } // namespace
 
 image_block::image_block(const kernel::engine::sptr& engine)
-    : transform_block(engine, image_options()),
+    : transform_block(engine,
+                      runtime::trait::one_segment | runtime::trait::drops_silently |
+                          runtime::trait::spins),
       d_images(dynamic_cast<kernel::image_engine&>(*engine))
 {
 }

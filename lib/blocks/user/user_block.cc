@@ -192,18 +192,12 @@ private:
     std::size_t d_left_out = 0;
 };
 
-runtime::transform_options options()
-{
-    runtime::transform_options chosen;
-    chosen.spins = true;
-    return chosen;
-}
-
 class user_block : public runtime::transform_block
 {
 public:
     explicit user_block(const std::shared_ptr<user_engine>& engine)
-        : transform_block(engine, options()), d_deep_ring(runtime::deep_ring_for(queue()))
+        : transform_block(engine, runtime::trait::spins),
+          d_deep_ring(runtime::deep_ring_for(queue()))
     {
         const std::size_t ring = (where().is_gpu() ? 32 : 4) * mebibyte;
         // All inputs get as many items as the first.

@@ -198,16 +198,6 @@ std::vector<filterbank_in_sequence> place_filterbanks(const std::vector<std::str
     return files;
 }
 
-values_wanted values_named(const std::string& name)
-{
-    require(name == "stored" || name == "unclipped" || name == "calibrated",
-            "values '{}' is unknown; use stored, unclipped or calibrated",
-            name);
-    return name == "stored"      ? values_wanted::stored
-           : name == "unclipped" ? values_wanted::unclipped
-                                 : values_wanted::calibrated;
-}
-
 reader_ptr
 with_values(reader_ptr stored, const std::vector<std::string>& paths, values_wanted wanted)
 {

@@ -16,8 +16,6 @@ enum class values_wanted : std::uint8_t {
     calibrated //!< in the units from before the scaling
 };
 
-values_wanted values_named(const std::string& name);
-
 /*!
  * The reader of the sequence `paths`, giving the values that are wanted.
  * \throws std::runtime_error if calibrated ones are, and no side file tells of them

@@ -2,8 +2,8 @@
 #include <gnuradio/gpudsp/kernel/dedisperser.h>
 
 #include "core/engine/engine_base.h"
+#include "core/samples/choice.h"
 #include "core/samples/mebibyte.h"
-#include "core/samples/require.h"
 #include "engines/pulsar/changing_dms.h"
 #include "engines/pulsar/dedisperser/batches.h"
 
@@ -252,9 +252,7 @@ dedisperser::sptr dedisperser::make(const settings& asked, const placement& wher
                                        asked.normalise_ffts,
                                        asked.rm,
                                        asked.precision == "half" };
-    require(asked.precision == "auto" || asked.precision == "single" || parsed.allows_half,
-            "precision '{}' is unknown; use auto, single or half",
-            asked.precision);
+    choice("precision", asked.precision, { "auto", "single", "half" });
     return std::make_shared<dedisperse::engine>(
         parsed, asked.memory_limit, asked.precision == "auto", where);
 }

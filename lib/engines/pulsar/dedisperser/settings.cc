@@ -1,17 +1,15 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "engines/pulsar/dedisperser/settings.h"
 
-#include "core/samples/require.h"
+#include "core/samples/choice.h"
 
-#include <algorithm>
-#include <array>
 #include <cmath>
 
 namespace gr::gpudsp::dedisperse {
 namespace {
 
 // In the order of the enumeration.
-constexpr std::array<const char*, 4> product_names{ "I", "IQUV", "coherence", "voltages" };
+constexpr std::initializer_list<const char*> product_names{ "I", "IQUV", "coherence", "voltages" };
 
 void check_input(const stream_format& input)
 {
@@ -51,14 +49,10 @@ void check_sizes(std::int64_t fft_size, std::int64_t overlap, int channels, bool
 
 product product_named(const std::string& name)
 {
-    const auto* found = std::find(product_names.begin(), product_names.end(), name);
-    require(found != product_names.end(),
-            "product '{}' is unknown; use I, IQUV, coherence or voltages",
-            name);
-    return static_cast<product>(found - product_names.begin());
+    return choice<product>("product", name, product_names);
 }
 
-const char* name_of(product kind) { return product_names.at(static_cast<int>(kind)); }
+const char* name_of(product kind) { return product_names.begin()[static_cast<int>(kind)]; }
 
 stream_format settings::output_format() const
 {

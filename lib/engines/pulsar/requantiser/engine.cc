@@ -3,7 +3,7 @@
 
 #include "core/compute/arithmetic.h"
 #include "core/engine/engine_base.h"
-#include "core/samples/require.h"
+#include "core/samples/choice.h"
 #include "engines/pulsar/requantiser/packer.h"
 #include "engines/pulsar/requantiser/quantiser.h"
 #include "engines/pulsar/scales/follower.h"
@@ -175,9 +175,7 @@ namespace gr::gpudsp::kernel {
 
 requantiser::sptr requantiser::make(const settings& asked, const placement& where)
 {
-    require(asked.scaling == "running" || asked.scaling == "frozen" || asked.scaling == "none",
-            "scaling '{}' is unknown; use running, frozen or none",
-            asked.scaling);
+    choice("scaling", asked.scaling, { "running", "frozen", "none" });
     require(asked.interval == 0 || asked.interval >= 2,
             "the scaling interval is {}; it must be at least 2 spectra",
             asked.interval);

@@ -2,16 +2,15 @@
 #include "engines/radio/sparse/settings.h"
 
 #include "core/compute/arithmetic.h"
-#include "core/samples/require.h"
+#include "core/samples/choice.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 
 namespace gr::gpudsp::sparse {
 namespace {
 
-constexpr std::array<const char*, 3> method_names{ "auto", "sparse", "dense" };
+constexpr std::initializer_list<const char*> method_names{ "auto", "sparse", "dense" };
 constexpr std::int64_t least_size = 1 << 12;
 constexpr std::int64_t most_size = 1 << 27;
 constexpr int most_tones = 50000;
@@ -20,12 +19,10 @@ constexpr int most_tones = 50000;
 
 method method_named(const std::string& name)
 {
-    const auto* found = std::find(method_names.begin(), method_names.end(), name);
-    require(found != method_names.end(), "method is '{}'; use auto, sparse or dense", name);
-    return static_cast<method>(found - method_names.begin());
+    return choice<method>("method", name, method_names);
 }
 
-const char* name_of(method way) { return method_names.at(static_cast<int>(way)); }
+const char* name_of(method way) { return method_names.begin()[static_cast<int>(way)]; }
 
 void settings::check() const
 {

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include <gnuradio/gpudsp/kernel/sparse_fft.h>
 
-#include "core/samples/require.h"
+#include "core/samples/choice.h"
 #include "engines/radio/sparse/frame_engine.h"
 #include "engines/radio/sparse/sfft_plan.h"
 
@@ -100,9 +100,7 @@ sparse_fft::sptr sparse_fft::make(const settings& asked, const placement& where)
             "sample_type is '{}', but the sparse FFT takes complex samples; the tone finder takes "
             "real ones",
             asked.sample_type);
-    require(asked.precision == "auto" || asked.precision == "single" || asked.precision == "double",
-            "precision is '{}'; use auto, single or double",
-            asked.precision);
+    choice("precision", asked.precision, { "auto", "single", "double" });
     const bool doubles = asked.precision == "auto" ? format.encoding == encoding::float64
                                                    : asked.precision == "double";
     const sparse::settings parsed{ format,      asked.size,

@@ -37,8 +37,8 @@ class cpu_backend : public backend
 public:
     explicit cpu_backend(const plan& job)
         : d_job(job),
-          d_parts(job.settings.input.is_complex ? 2 : 1),
-          d_fft(job.settings.size, job.settings.input.is_complex)
+          d_parts(job.settings.format.is_complex ? 2 : 1),
+          d_fft(job.settings.size, job.settings.format.is_complex)
     {
         for (const float value : job.window) {
             d_window.insert(d_window.end(), d_parts, value);
@@ -55,8 +55,8 @@ public:
 
     void pick_channel(const void* items, std::size_t count, void* picked) override
     {
-        const std::size_t stride = d_job.settings.input.values();
-        samples::with_values(d_job.settings.input.encoding, items, [&](const auto* values) {
+        const std::size_t stride = d_job.settings.format.values();
+        samples::with_values(d_job.settings.format.encoding, items, [&](const auto* values) {
             const auto* from = values + d_job.settings.channel * d_parts;
             auto* to = static_cast<std::decay_t<decltype(*values)>*>(picked);
             for (std::size_t i = 0; i < count; ++i) {
@@ -104,7 +104,7 @@ private:
         auto* transformed = compute::thread_scratch<complex, cpu_backend>(d_job.bins + 1);
         std::fill_n(sums, d_job.bins, 0.0F);
         for (int fft = ffts.first; fft < ffts.first + ffts.count; ++fft) {
-            samples::with_values(d_job.settings.input.encoding, picked, [&](const auto* values) {
+            samples::with_values(d_job.settings.format.encoding, picked, [&](const auto* values) {
                 apply_window(
                     values + d_parts * fft * d_job.hop, d_window.data(), d_window.size(), windowed);
             });

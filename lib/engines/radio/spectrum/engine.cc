@@ -28,12 +28,12 @@ class engine : public kernel::spectrum, public core::engine_base
 {
 public:
     engine(const plan& job, const kernel::placement& where)
-        : engine_base("spectrum", { job.settings.input }, { job.output_format() }, where),
+        : engine_base("spectrum", { job.settings.format }, { job.output_format() }, where),
           d_job(job),
           d_wanted(job),
           d_backend(make_backend(d_job, queue())),
           d_samples(queue(),
-                    job.settings.input.item_size() / job.settings.input.channels,
+                    job.settings.format.item_size() / job.settings.format.channels,
                     std::int64_t{ d_backend->most_ffts() } * job.hop + job.settings.overlap,
                     core::history::layout::sliding,
                     "a spectrum's input"),
@@ -123,9 +123,9 @@ private:
     {
         const welch::settings& asked = d_job.settings;
         d_calibration = {
-            d_job.bins,           asked.input.is_complex,
-            input.lower_sideband, asked.scale == scale::magnitude,
-            asked.decibels,       asked.scale == scale::density ? 1 / input.sample_rate : 1
+            d_job.bins,           asked.format.is_complex,
+            input.lower_sideband, asked.scale == "magnitude",
+            asked.decibels,       asked.scale == "density" ? 1 / input.sample_rate : 1
         };
         adopt_revision();
         d_segment = input;
@@ -138,7 +138,7 @@ private:
 
     std::size_t feed(std::size_t most) override
     {
-        if (d_job.settings.input.channels == 1) {
+        if (d_job.settings.format.channels == 1) {
             return d_samples.read_from(input(), most);
         }
         const std::size_t count = std::min(most, d_samples.room());
@@ -242,15 +242,7 @@ namespace gr::gpudsp::kernel {
 
 spectrum::sptr spectrum::make(const settings& asked, const placement& where)
 {
-    const welch::plan job({ asked.format,
-                            asked.size,
-                            asked.averages,
-                            asked.window,
-                            asked.overlap,
-                            welch::scale_named(asked.scale),
-                            asked.decibels,
-                            asked.channel });
-    return std::make_shared<welch::engine>(job, where);
+    return std::make_shared<welch::engine>(welch::plan(asked), where);
 }
 
 } // namespace gr::gpudsp::kernel

@@ -27,7 +27,7 @@ geometry geometry_of(const plan& job)
     const unsigned size = job.settings.size;
     const unsigned hop = job.hop;
     const unsigned bins = job.bins;
-    if (job.settings.input.is_complex) {
+    if (job.settings.format.is_complex) {
         return { packing::complex_sample, size, hop, bins };
     }
     // An even real FFT is a complex one of half the length, whose last step joins the power's.
@@ -149,7 +149,7 @@ public:
 
     void pick_channel(const void* items, std::size_t count, void* picked) override
     {
-        samples::with_values(d_job.settings.input.encoding, items, [&](auto values) {
+        samples::with_values(d_job.settings.format.encoding, items, [&](auto values) {
             launch_pick(values, count, picked);
         });
         compute::check_launch("picking a channel");
@@ -157,7 +157,7 @@ public:
 
     void sum_groups(const void* picked, const batch& work, float* group_sums) override
     {
-        samples::with_values(d_job.settings.input.encoding, picked, [&](auto values) {
+        samples::with_values(d_job.settings.format.encoding, picked, [&](auto values) {
             launch_window(values, work.ffts);
         });
         compute::check_launch("windowing samples");
@@ -183,7 +183,7 @@ private:
     template <typename Value>
     void launch_pick(const Value* items, std::size_t item_count, void* picked) const
     {
-        const stream_format& format = d_job.settings.input;
+        const stream_format& format = d_job.settings.format;
         const unsigned parts = format.is_complex ? 2 : 1;
         const unsigned count = static_cast<unsigned>(item_count) * parts;
         pick<<<compute::divide_up(count, threads), threads, 0, d_stream>>>(

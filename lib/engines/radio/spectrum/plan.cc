@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "engines/radio/spectrum/plan.h"
 
+#include "core/samples/choice.h"
 #include "core/samples/decode.h"
 #include "core/samples/require_unpacked.h"
 
@@ -18,10 +19,10 @@ constexpr std::int64_t most_averages = std::int64_t{ 1 } << 40;
 
 void check(const settings& asked)
 {
-    samples::require_unpacked(asked.input, "the spectrum");
-    require(asked.input.polarisations == 1 && asked.input.trials == 1,
+    samples::require_unpacked(asked.format, "the spectrum");
+    require(asked.format.polarisations == 1 && asked.format.trials == 1,
             "format is {}; a spectrum takes one polarisation and one DM, so pick them out first",
-            asked.input.to_string());
+            asked.format.to_string());
     require(asked.size >= smallest_size && asked.size <= largest_size,
             "size is {}; give {} to {} samples",
             asked.size,
@@ -34,44 +35,33 @@ void check(const settings& asked)
             "overlap is {}; give 0 to {} samples, which is less than the size",
             asked.overlap,
             asked.size - 1);
-    require(asked.channel >= 0 && asked.channel < asked.input.channels,
+    require(asked.channel >= 0 && asked.channel < asked.format.channels,
             "channel is {}, which the input does not have; give 0 to {}",
             asked.channel,
-            asked.input.channels - 1);
+            asked.format.channels - 1);
 }
 
 } // namespace
 
-scale scale_named(const std::string& name)
-{
-    if (name == "power") {
-        return scale::power;
-    }
-    if (name == "magnitude") {
-        return scale::magnitude;
-    }
-    require(name == "density", "scale '{}' is unknown; use power, magnitude or density", name);
-    return scale::density;
-}
-
 plan::plan(welch::settings asked) : settings(std::move(asked))
 {
+    choice("scale", settings.scale, { "power", "magnitude", "density" });
     check(settings);
     const int size = settings.size;
-    bins = settings.input.is_complex ? size : (size + 1) / 2;
+    bins = settings.format.is_complex ? size : (size + 1) / 2;
     hop = size - settings.overlap;
     group_size = std::clamp((1 << 16) / size, 1, 64);
 
     const std::vector<double> values = window_values(settings.window, size);
     const double sum = std::accumulate(values.begin(), values.end(), 0.0);
     const double squares = std::inner_product(values.begin(), values.end(), values.begin(), 0.0);
-    const bool per_hertz = settings.scale == scale::density;
+    const bool per_hertz = settings.scale == "density";
     require(per_hertz || std::abs(sum) > 1e-6,
             "window sums to 0, so a tone has no level; give other values, or use scale density");
     noise_bandwidth = size * squares / (sum * sum);
 
     const double gain =
-        (per_hertz ? std::sqrt(squares) : sum) * samples::full_scale(settings.input.encoding);
+        (per_hertz ? std::sqrt(squares) : sum) * samples::full_scale(settings.format.encoding);
     window.reserve(size);
     for (const double value : values) {
         window.push_back(static_cast<float>(value / gain));
@@ -81,9 +71,9 @@ plan::plan(welch::settings asked) : settings(std::move(asked))
 double plan::frequency_of(double bin, const stream_description& input) const
 {
     const int real_dc = input.lower_sideband ? bins - 1 : 0;
-    const int dc = settings.input.is_complex ? bins / 2 : real_dc;
+    const int dc = settings.format.is_complex ? bins / 2 : real_dc;
     const std::vector<double>& listed = input.frequencies;
-    const bool lists_all = listed.size() == static_cast<std::size_t>(settings.input.channels);
+    const bool lists_all = listed.size() == static_cast<std::size_t>(settings.format.channels);
     const double center = listed.empty() ? 0 : listed[lists_all ? settings.channel : 0];
     return center + (bin - dc) * input.sample_rate / settings.size;
 }
@@ -93,7 +83,7 @@ stream_description plan::describe_output(const stream_description& input) const
     require(std::isfinite(input.sample_rate) && input.sample_rate >= 0,
             "the input's rate is {}; mend its tags, or give sample_rate",
             input.sample_rate);
-    require(input.sample_rate > 0 || settings.scale != scale::density,
+    require(input.sample_rate > 0 || settings.scale != "density",
             "scale density needs the input's rate, which no tag gives; give sample_rate");
     const double middle = frequency_of((bins - 1) / 2.0, input);
     require(std::isfinite(middle),

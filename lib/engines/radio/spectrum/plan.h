@@ -3,26 +3,11 @@
 
 #include "engines/radio/spectrum/window.h"
 
-#include <gnuradio/gpudsp/stream_description.h>
-#include <gnuradio/gpudsp/stream_format.h>
+#include <gnuradio/gpudsp/kernel/spectrum.h>
 
 namespace gr::gpudsp::welch {
 
-enum class scale : std::uint8_t { power, magnitude, density };
-
-scale scale_named(const std::string& name);
-
-//! What the user asks for. kernel::spectrum documents each.
-struct settings {
-    stream_format input;
-    int size = 1024;
-    std::int64_t averages = 1;
-    window_choice window = "hann";
-    int overlap = 0;
-    welch::scale scale = scale::power;
-    bool decibels = false;
-    int channel = 0;
-};
+using settings = kernel::spectrum::settings;
 
 //! All that decides the output, on either path.
 struct plan {

@@ -2,13 +2,11 @@
 #include <gnuradio/gpudsp/kernel/deramp.h>
 
 #include "core/compute/arithmetic.h"
-#include "core/samples/require.h"
+#include "core/samples/choice.h"
 #include "engines/sar/deramp/chirp.h"
 #include "engines/sar/deramp/dechirper.h"
 #include "engines/sar/deramp/ramps.h"
 #include "engines/sar/tile_engine.h"
-
-#include <map>
 
 namespace gr::gpudsp::sar {
 namespace {
@@ -18,19 +16,6 @@ enum class deramping : std::uint8_t { quadratic, linear, supplied, magnitude, no
 bool estimates(deramping method)
 {
     return method == deramping::quadratic || method == deramping::linear;
-}
-
-deramping parse_method(const std::string& name)
-{
-    static const std::map<std::string, deramping> methods{ { "quadratic", deramping::quadratic },
-                                                           { "linear", deramping::linear },
-                                                           { "supplied", deramping::supplied },
-                                                           { "magnitude", deramping::magnitude },
-                                                           { "none", deramping::none } };
-    require(methods.count(name) > 0,
-            "method '{}' is unknown; use quadratic, linear, supplied, magnitude or none",
-            name);
-    return methods.at(name);
 }
 
 // Whose ramps are held at once.
@@ -162,7 +147,8 @@ deramp::sptr deramp::make(const settings& asked, const placement& where)
 {
     const sar::deramp_settings job{ { asked.rows, asked.cols }, sar::parse_axes(asked.axes) };
     sar::require_shape(job.tile);
-    const sar::deramping method = sar::parse_method(asked.method);
+    const auto method = choice<sar::deramping>(
+        "method", asked.method, { "quadratic", "linear", "supplied", "magnitude", "none" });
     require(asked.slopes || method != sar::deramping::supplied,
             "method 'supplied' needs slopes; give (azimuth, range) in radians a pixel");
     require(!asked.slopes || method == sar::deramping::supplied,

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include <gnuradio/gpudsp/kernel/fft.h>
 
-#include "core/samples/require.h"
+#include "core/samples/choice.h"
 #include "engines/sar/fft/fft_plan.h"
 #include "engines/sar/lines/pass_chain.h"
 #include "engines/sar/tile_engine.h"
@@ -68,6 +68,8 @@ fft::sptr fft::make(const settings& asked, const placement& where)
             "sample_type is '{}'; use cf32, cf64, rf32 or rf64, and put an unpacker before "
             "integers",
             type);
+    const auto normalise =
+        choice<sar::normalisation>("normalise", asked.normalise, { "none", "size", "unitary" });
     const sar::fft_settings parsed{ { asked.rows, asked.cols },
                                     sar::parse_axes(asked.axes),
                                     asked.forward,
@@ -76,7 +78,7 @@ fft::sptr fft::make(const settings& asked, const placement& where)
                                     asked.range_window,
                                     asked.azimuth_window,
                                     asked.shift,
-                                    sar::parse_normalisation(asked.normalise) };
+                                    normalise };
     return std::make_shared<sar::fft_engine>(parsed, asked.vectors, where);
 }
 

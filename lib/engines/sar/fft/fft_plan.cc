@@ -63,17 +63,6 @@ bool changes_nothing(const line_pass& pass)
 
 } // namespace
 
-normalisation parse_normalisation(const std::string& name)
-{
-    require(name == "none" || name == "size" || name == "unitary",
-            "normalise '{}' is unknown; use none, size (1 / n) or unitary (1 / sqrt n)",
-            name);
-    if (name == "none") {
-        return normalisation::none;
-    }
-    return name == "size" ? normalisation::size : normalisation::unitary;
-}
-
 shape fft_settings::spectrum() const
 {
     if (!is_real) {

@@ -9,8 +9,6 @@ namespace gr::gpudsp::sar {
 
 enum class normalisation : std::uint8_t { none, size, unitary };
 
-normalisation parse_normalisation(const std::string& name);
-
 //! As for kernel::fft.
 struct fft_settings {
     using window = std::variant<std::vector<double>, std::string>;
