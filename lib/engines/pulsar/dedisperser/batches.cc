@@ -14,6 +14,8 @@ namespace {
 constexpr std::int64_t fewest_samples_to_measure = 1024;
 // Waiting in short steps lets the caller append input between them.
 constexpr std::chrono::microseconds short_wait(10);
+// The GPU would idle while the thread wakes, so it stays awake for a batch's expected end.
+constexpr std::chrono::microseconds waking(200);
 
 } // namespace
 
@@ -149,10 +151,14 @@ std::size_t batches::pull(float* rows, std::size_t most)
 {
     advance();
     if (d_leaving.count == 0 && d_making.count > 0) {
+        const auto taken = std::chrono::steady_clock::now() - d_begun;
         if (!d_transforms->idle()) {
-            std::this_thread::sleep_for(short_wait);
+            if (std::chrono::abs(taken - d_last_took) > waking) {
+                std::this_thread::sleep_for(short_wait);
+            }
             return 0;
         }
+        d_last_took = taken;
         d_leaving = std::exchange(d_making, {});
         advance();
     }
@@ -253,6 +259,7 @@ void batches::transform()
     work.end = std::min(work.begin + d_cut.slice, d_job.kept);
     work.sums = d_sums[d_batches_begun++ % d_sums.size()].data<float>();
     work.pitch = d_cut.pitch(d_job);
+    d_begun = std::chrono::steady_clock::now();
     run_backend(work);
 
     std::int64_t samples = std::int64_t{ work.frames } * (work.end - work.begin);

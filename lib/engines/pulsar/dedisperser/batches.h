@@ -5,6 +5,7 @@
 #include "engines/pulsar/dedisperser/backend.h"
 
 #include <array>
+#include <chrono>
 
 namespace gr::gpudsp::dedisperse {
 
@@ -95,6 +96,8 @@ private:
     std::int64_t d_transformed = 0; //!< channel samples
     batch d_making;
     batch d_leaving; //!< what is left of it
+    std::chrono::steady_clock::time_point d_begun;
+    std::chrono::steady_clock::duration d_last_took{};
     std::size_t d_batches_begun = 0;
     std::int64_t d_carried = 0;
     std::int64_t d_measured_frames = 0;
