@@ -14,7 +14,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from gnuradio import gpudsp
-from gnuradio.gpudsp.cli import options
+from gnuradio.gpudsp.cli import values
 from gnuradio.gpudsp.plot import waterfall
 from launcher import attempt, running, succeed, wait_for_a_file
 
@@ -139,11 +139,11 @@ class TestUsage:
         ("text", "size"), [("1G", 2**30), ("512m", 2**29), ("1.5GiB", 3 * 2**29), ("4096", 4096)]
     )
     def test_memory_sizes_are_binary(self, text, size):
-        assert options.byte_size(text) == size
+        assert values.byte_size(text) == size
 
     @pytest.mark.parametrize("text", ["150M", "150e6", "0.15GHz", "150000 kHz"])
     def test_frequencies_take_prefixes(self, text):
-        assert options.hertz(text) == 150e6
+        assert values.positive_hertz(text) == 150e6
 
 
 class TestDedisperse:
