@@ -197,11 +197,8 @@ __global__ void __launch_bounds__(Share::block_threads, 1)
 {
     const Share share(job.access, job.lines);
     const line_access<float>& access = job.access;
-    const bool pairs = access.keeps_originals && access.factor == 2;
-    const float2* row = static_cast<const float2*>(job.input) + share.start(access.length);
-    const auto even = [&](int j) { return __ldg(row + share.point(j)); };
 #pragma unroll 1
-    for (int phase = pairs ? 1 : 0; phase < access.factor; ++phase) {
+    for (int phase = 0; phase < access.factor; ++phase) {
         float2 v[Share::points];
         load(job, share, v);
         if (phase > 0 || !access.keeps_originals) {
@@ -209,12 +206,24 @@ __global__ void __launch_bounds__(Share::block_threads, 1)
             forward(share, v);
             make_phase(job, share, phase, v, v);
         }
-        if (pairs) {
-            store_pairs(job, share, even, v);
-        } else {
-            store_phase(job, share, phase, v);
-        }
+        store_phase(job, share, phase, v);
     }
+}
+
+//! The same by 2. Inside that loop the compiler would keep every point's index, and spill them.
+template <typename Share>
+__global__ void __launch_bounds__(Share::block_threads, 1)
+    rereading_doubling_kernel(const __grid_constant__ fused_job job)
+{
+    const Share share(job.access, job.lines);
+    const float2* row = static_cast<const float2*>(job.input) + share.start(job.access.length);
+    float2 odd[Share::points];
+    load(job, share, odd);
+    forward(share, odd);
+    make_phase(job, share, 1, odd, odd);
+    const float2* even = row + share.point(0);
+    store_pairs(
+        job, share, [&](int j) { return __ldg(even + Share::threads * j); }, odd);
 }
 
 template <bool Across>
@@ -277,10 +286,13 @@ fused_kernel kernel_of(const line_pass& pass, int size)
     if (pass.across) {
         return kernel_for<32, 2048>(size, choose<true>{ pass.factor });
     }
+    if (size != longest_row) {
+        return kernel_for<32, longest_row / 2>(size, choose<false>{ pass.factor });
+    }
     using longest = line_share<longest_row, false, 32>;
-    return size == longest_row
-               ? fused_kernel::of<longest>(rereading_kernel<longest>)
-               : kernel_for<32, longest_row / 2>(size, choose<false>{ pass.factor });
+    const bool pairs = pass.keeps_originals && pass.factor == 2;
+    return fused_kernel::of<longest>(pairs ? rereading_doubling_kernel<longest>
+                                           : rereading_kernel<longest>);
 }
 
 //! One that does not fit if there is none for the pass.
