@@ -144,13 +144,18 @@ struct hash_step {
     {
         const permutation order = plan.loops[loop];
         const unsigned bucket = cell & (plan.buckets() - 1);
+        const auto position = [&](unsigned t) {
+            return (order.start + order.stride * t) & plan.size_mask();
+        };
+        constexpr unsigned cells_ahead = 8;
         complex<Real> sum{};
         for (int i = 0; i < span / 2; ++i) {
             const unsigned after = bucket + i * plan.buckets();
             const unsigned before = (i + 1) * plan.buckets() - bucket;
-            sum = sum +
-                  read((order.start + order.stride * after) & plan.size_mask()) * taps[after] +
-                  read((order.start - order.stride * before) & plan.size_mask()) * taps[before];
+            samples.prefetch(position(cells_ahead + after));
+            samples.prefetch(position(cells_ahead - before));
+            sum =
+                sum + read(position(after)) * taps[after] + read(position(-before)) * taps[before];
         }
         return sum;
     }
