@@ -94,7 +94,7 @@ correlator::correlator(compute::queue& on, extent window, extent area, int batch
     d_columns = on.allocate(batch * column_bytes(d_result), "correlations");
     d_result.columns = d_columns.data<moments>();
     d_forward.emplace(make_fft(on, d_result, true));
-    if (const std::size_t bytes = halfway_bytes(d_result); bytes > 0) {
+    if (const std::size_t bytes = halfway_bytes(d_result); bytes > 0 && on.device().is_gpu()) {
         d_row_phasors = on.upload(phasors_of(d_result.padded.rows, window.rows), "correlations");
         d_col_phasors = on.upload(phasors_of(d_result.padded.cols, window.cols), "correlations");
         d_halfway = on.allocate(batch * bytes, "correlations");

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 // The inverse transform of a correlation that is wanted at few lags. Summing those directly reads
-// the spectrum once, where squaring it and an FFT would read and write it three times.
+// the spectrum once, where squaring it and an FFT would read and write it three times. That pays
+// on a GPU alone: a CPU has the tile in its cache, and its FFT is faster.
 #pragma once
 
 #include "engines/sar/offset_tracker/correlation_steps.h"
@@ -31,9 +32,6 @@ struct column_lags_step : correlation {
         for (int row = 0; row < padded.rows; ++row, from += padded.cols) {
             const pixel squared = *from * *from;
             const lag_phasors by = phasors[row]; // a copy, so that a GPU's loads are wide
-#ifndef __CUDACC__
-#pragma GCC unroll 5 // once it is vectorised, and not before
-#endif
             for (int lag = 0; lag < lag_phasors::room; ++lag) {
                 sums.re[lag] = sums.re[lag] + squared.re * by.re[lag] - squared.im * by.im[lag];
                 sums.im[lag] = sums.im[lag] + squared.re * by.im[lag] + squared.im * by.re[lag];
