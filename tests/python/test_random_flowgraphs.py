@@ -22,7 +22,8 @@ def test_every_stream_equals_its_reference(device, tmp_path, featured, seed):
         grow(graph, random.choice(list(BRANCHES)))
     while not grow(graph, featured):
         noise_and_carrier(graph, random)
-        grow(graph, "dedisperser")
+        if BRANCHES[featured][0] == ("spectra",):  # each takes over 1 GiB of a GPU
+            grow(graph, "dedisperser")
     for _ in range(random.randint(0, 4)):
         grow(graph, random.choice(list(BRANCHES)))
     graph.run_and_check()
