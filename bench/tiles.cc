@@ -59,7 +59,8 @@ public:
                    for (int pass = 0; pass < passes; ++pass) {
                        action();
                    }
-                   d_queue->wait_eagerly();
+                   while (!d_queue->idle()) { // waking from a wait would take 2% of the time
+                   }
                });
     }
 
