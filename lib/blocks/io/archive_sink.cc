@@ -100,10 +100,15 @@ private:
         const auto phases = facts.phases ? facts.phases : d_folded.facts.phases;
         d_folded.facts = facts;
         d_folded.facts.phases = phases;
-        d_folded.values.clear();
         d_missing = phases ? (products + std::size_t{ 1 }) * facts.channels : 0;
-        d_folded.values.reserve(d_missing * d_folded.bins);
+        if (const std::size_t bytes = d_missing * profile_bytes(); bytes > d_values.bytes()) {
+            d_values = queue().allocate(bytes, "a sub-integration");
+        }
+        d_folded.values = d_values.data<float>();
+        d_next = d_values.data();
     }
+
+    std::size_t profile_bytes() const { return d_folded.bins * sizeof(float); }
 
     void collect(std::size_t items)
     {
@@ -115,8 +120,8 @@ private:
                  "to a folder",
                  d_path);
         }
-        const auto* values = static_cast<const float*>(input().read(items));
-        d_folded.values.insert(d_folded.values.end(), values, values + items * d_folded.bins);
+        input().read_into(d_next, items);
+        d_next += items * profile_bytes();
         d_missing -= items;
         if (d_missing == 0 && !d_folded.is_empty()) {
             append();
@@ -128,9 +133,14 @@ private:
         if (!d_writer) {
             d_writer.emplace(d_path, d_overwrite, d_description, d_folded);
         }
-        d_writer->append(d_folded, compute::parallel_for);
+        compute::parallel_for(2, [&](std::size_t task) {
+            if (task == 0) {
+                d_writer->append(d_folded, compute::parallel_for);
+            } else {
+                d_overview.add(d_folded, d_description);
+            }
+        });
         ++d_subintegrations;
-        d_overview.add(d_folded, d_description);
         constexpr double seconds_between_messages = 0.1;
         if (d_overview.seconds() >= d_next_message) {
             d_next_message = d_overview.seconds() + seconds_between_messages;
@@ -164,6 +174,8 @@ private:
     stream_description d_tagged;
     stream_description d_description; //!< the same, with the profiles' own channels
     formats::folded_profiles d_folded;
+    compute::buffer d_values;
+    std::byte* d_next = nullptr;
     std::size_t d_missing = 0; //!< of its profiles
     std::optional<formats::fold_writer> d_writer;
     formats::fold_overview d_overview;

@@ -255,8 +255,7 @@ double folded_profiles::weight(std::size_t channel) const
 
 bool folded_profiles::is_empty() const
 {
-    return std::none_of(
-        counts(0), values.data() + values.size(), [](float count) { return count > 0; });
+    return std::none_of(counts(0), counts(facts.channels), [](float count) { return count > 0; });
 }
 
 void require_archive_band(const stream_description& description)

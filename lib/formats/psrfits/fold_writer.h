@@ -13,7 +13,7 @@ namespace gr::gpudsp::formats {
 struct folded_profiles {
     kernel::subintegration facts{};
     std::size_t bins = 0;
-    std::vector<float> values; //!< [product][channel][bin], and then the counts
+    const float* values = nullptr; //!< [product][channel][bin], and then the counts
 
     const float* profile(std::size_t product, std::size_t channel) const
     {
