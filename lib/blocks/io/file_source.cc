@@ -170,6 +170,8 @@ std::int64_t file_source::make_samples(std::int64_t done, std::int64_t count, vo
         d_next_change = d_reader->next_change(first);
     }
     const stream_format& format = d_reader->facts().format;
+    const auto run =
+        output().crosses_bus() ? compute::parallel_for_beside_gpu : compute::parallel_for;
     std::int64_t made = 0;
     while (made < count && first != d_next_change) {
         const std::int64_t now = std::min(count - made, std::min(d_next_change, d_end) - first);
@@ -177,10 +179,9 @@ std::int64_t file_source::make_samples(std::int64_t done, std::int64_t count, vo
         if (d_mapped) {
             const auto size = static_cast<std::int64_t>(format.item_size());
             const auto ring = static_cast<std::int64_t>(output().capacity());
-            d_mapped->advance((done + made) * size, now * size, ring * size, compute::parallel_for);
+            d_mapped->advance((done + made) * size, now * size, ring * size, run);
         } else {
-            for (const formats::lost_run& lost :
-                 d_reader->read(first, now, to, compute::parallel_for)) {
+            for (const formats::lost_run& lost : d_reader->read(first, now, to, run)) {
                 mark(lost, first - made);
             }
         }

@@ -20,6 +20,12 @@ void parallel_for(std::size_t count, const std::function<void(std::size_t)>& tas
     tbb::parallel_for(std::size_t{ 0 }, count, task, tbb::simple_partitioner());
 }
 
+void parallel_for_beside_gpu(std::size_t count, const std::function<void(std::size_t)>& task)
+{
+    static tbb::task_arena fewer(thread_count() - thread_count() / 8);
+    fewer.execute([&] { parallel_for(count, task); });
+}
+
 void parallel_ranges(std::size_t total,
                      std::size_t run,
                      const std::function<void(std::size_t, std::size_t)>& task)

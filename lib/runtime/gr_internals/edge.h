@@ -38,6 +38,7 @@ public:
         return has_twin_on(where) ? std::shared_ptr<const void>(d_twin.memory) : d_ring;
     }
     bool has_host_reader() const { return d_has_host_reader; }
+    bool is_pinned() const { return d_pin != nullptr; }
 
     //! Where an item, counted from the start of the run, lies in the twin.
     std::byte* in_twin(std::uint64_t item) const

@@ -110,6 +110,7 @@ public:
 
     void add_tag(const gr::tag_t& tag);
 
+    bool crosses_bus() const { return d_edge->is_pinned(); }
     //! For a source that can lend its items: whether all its readers would have that.
     bool is_read_sparsely() const;
     //! Once they would not: copies in the items that are unread, which lie before `end`.
