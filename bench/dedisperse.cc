@@ -81,8 +81,10 @@ result time_engines(const lofar_job& setup, const compute::device& where)
                 done += next.count;
             } else {
                 auto* rows = floats.data<float>();
-                follower.hold(rows,
-                              dedisperser.pull(rows, std::min(rows_at_once, follower.room())));
+                const std::size_t made =
+                    dedisperser.pull(rows, std::min(rows_at_once, follower.room()));
+                dedisperser.settle();
+                follower.hold(rows, made);
             }
         }
         ++batches;

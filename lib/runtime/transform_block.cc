@@ -185,6 +185,7 @@ bool transform_block::process()
         release_input();
     }
     put_out();
+    d_engine.settle();
     return has_ended();
 }
 

@@ -54,6 +54,7 @@ struct small_job {
                 pulled += engine.pull(output.data<float>() + pulled * series, chunk);
             }
         }
+        engine.settle();
         CPPUNIT_ASSERT_EQUAL(rows, pulled);
         return on->download(output.data<float>(), rows * series);
     }
@@ -187,6 +188,7 @@ class dedisperse_engine_test : public CppUnit::TestFixture
             for (std::size_t pulled = 0; engine.has_work();) {
                 pulled += engine.pull(output.data<float>() + 4 * pulled, rows);
             }
+            engine.settle();
             // Rounding leaves 7.0355 at the tone, and 0.0355 at its third harmonic.
             const std::vector<double> powers{ 0, 0, 24.74937, 0.00063 };
             CPPUNIT_ASSERT_LESS(

@@ -5,7 +5,7 @@
 #include "core/samples/choice.h"
 #include "core/samples/mebibyte.h"
 #include "core/samples/stated.h"
-#include "engines/pulsar/dedisperser/plan.h"
+#include "engines/pulsar/dedisperser/batches.h"
 #include "engines/pulsar/requantiser/memory_share.h"
 #include "runtime/gr_internals/topology.h"
 #include "runtime/transform_block.h"
@@ -51,8 +51,13 @@ std::size_t output_ring_bytes(const kernel::engine& engine, std::size_t limit)
     return runtime::ring_bytes(item_size, std::min(useful, limit / 16));
 }
 
-//! With fewer it keeps up with the bus, and waking among a source's threads takes as long.
-constexpr std::size_t dms_worth_sleeping_for = 8;
+unsigned traits_for(const kernel::engine& engine, std::size_t dms)
+{
+    namespace trait = runtime::trait;
+    const bool is_bound_by_bus =
+        engine.device() != "cpu" && dms < dedisperse::dms_worth_sleeping_for;
+    return trait::halves_ring | (is_bound_by_bus ? trait::spins | trait::works_in_rounds : 0);
+}
 
 class dedisperser_impl : public dedisperser, public runtime::transform_block
 {
@@ -61,11 +66,9 @@ public:
                      const kernel::dedisperser::settings& asked,
                      double sample_rate,
                      const stated_band& band)
-        : transform_block(
-              engine,
-              runtime::trait::halves_ring |
-                  (asked.dms.size() < dms_worth_sleeping_for ? runtime::trait::spins : 0),
-              { sample_rate, band, band.center_freq > 0 }),
+        : transform_block(engine,
+                          traits_for(*engine, asked.dms.size()),
+                          { sample_rate, band, band.center_freq > 0 }),
           d_kernel(*engine),
           d_asked(asked)
     {

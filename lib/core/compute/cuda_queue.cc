@@ -108,6 +108,12 @@ public:
         check(cudaEventSynchronize(d_done.get()), "computing");
     }
 
+    void follow(queue& other) override
+    {
+        check(cudaEventRecord(d_done.get(), stream_of(other)), "recording an event");
+        check(cudaStreamWaitEvent(stream(), d_done.get()), "ordering its work");
+    }
+
     bool idle() override
     {
         const cudaError_t status = cudaStreamQuery(stream());

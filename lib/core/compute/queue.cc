@@ -26,6 +26,7 @@ public:
 
     void select() override {}
     void wait() override {}
+    void follow(queue& /*other*/) override {}
     bool idle() override { return true; }
 
     buffer allocate(std::size_t bytes, const char* purpose) override

@@ -72,6 +72,8 @@ public:
     virtual void zero(void* start, std::size_t bytes) = 0;
     //! Returns when all that was queued is done.
     virtual void wait() = 0;
+    //! What is queued from now on waits for all that `other`, on the same device, has now.
+    virtual void follow(queue& other) = 0;
     //! Whether wait() would return at once.
     virtual bool idle() = 0;
     //! Spins for a few milliseconds before it sleeps, since waking can take a third of one.

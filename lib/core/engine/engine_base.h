@@ -63,7 +63,7 @@ public:
     virtual bool can_emit() const { return false; }
     //! Does some of it, and writes what fits. Each output has room for an item.
     virtual void emit() {}
-    //! Waits for work that emit() put on a queue other than queue().
+    //! Waits, or makes queue() wait, for work that emit() put on another queue.
     virtual void settle() {}
     //! Warns of anything amiss so far.
     virtual void report() {}

@@ -24,6 +24,7 @@ batches::batches(plan job, const workspace& cut, compute::queue& on)
       d_cut(cut),
       d_queue(on),
       d_transforms(compute::make_queue(on.device(), compute::priority::bulk)),
+      d_gathers(compute::make_queue(on.device())),
       d_history(
           on,
           d_job.settings.input.item_size(),
@@ -47,7 +48,7 @@ batches::batches(plan job, const workspace& cut, compute::queue& on)
     if (!on.device().is_gpu()) {
         d_backend = make_cpu_backend(d_job, d_cut);
     } else if constexpr (compute::built_with_cuda) {
-        d_backend = make_gpu_backend(d_job, d_cut, *d_transforms, on);
+        d_backend = make_gpu_backend(d_job, d_cut, *d_transforms, *d_gathers);
     }
 }
 
@@ -73,6 +74,7 @@ void* batches::append(std::size_t items, const std::vector<samples::lost_stretch
 
 std::int64_t batches::restart(std::int64_t first_instant)
 {
+    settle();
     d_transforms->wait();
     d_making = d_leaving = {};
     d_finished = false;
@@ -149,11 +151,13 @@ bool batches::has_work() const
 
 std::size_t batches::pull(float* rows, std::size_t most)
 {
+    settle();
     advance();
     if (d_leaving.count == 0 && d_making.count > 0) {
         const auto taken = std::chrono::steady_clock::now() - d_begun;
         if (!d_transforms->idle()) {
-            if (std::chrono::abs(taken - d_last_took) > waking) {
+            if (d_job.settings.dms.size() >= dms_worth_sleeping_for &&
+                std::chrono::abs(taken - d_last_took) > waking) {
                 std::this_thread::sleep_for(short_wait);
             }
             return 0;
@@ -163,6 +167,13 @@ std::size_t batches::pull(float* rows, std::size_t most)
         advance();
     }
     return d_leaving.count > 0 && most > 0 ? gather(rows, most) : 0;
+}
+
+void batches::settle()
+{
+    if (std::exchange(d_is_gathering, false)) {
+        d_queue.follow(*d_gathers);
+    }
 }
 
 void batches::advance()
@@ -286,6 +297,8 @@ std::size_t batches::gather(float* rows, std::size_t most)
     work.gain = 1.0F / static_cast<float>(d_job.settings.decimation);
     work.scales = d_scales.data<samples::scale>();
     work.rows = rows;
+    d_gathers->follow(d_queue);
+    d_is_gathering = true;
     d_backend->gather(work);
 
     std::swap(d_carries[0], d_carries[1]);

@@ -9,10 +9,13 @@
 
 namespace gr::gpudsp::dedisperse {
 
+//! With fewer a GPU keeps up with the bus, which would stand idle while a thread wakes.
+constexpr std::size_t dms_worth_sleeping_for = 8;
+
 /*!
  * Carries out one plan, a batch of frames at a time.
  *
- * The transforms run on a queue of their own, while input arrives and earlier rows leave.
+ * Input arrives, frames are transformed and earlier rows leave, each on its own queue.
  */
 class batches
 {
@@ -47,6 +50,8 @@ public:
     bool has_work() const;
     //! Does a bounded piece of work, which may give no rows yet. Returns the rows written.
     std::size_t pull(float* rows, std::size_t most);
+    //! Makes `on` wait for those rows. Input that is queued before this arrives while they leave.
+    void settle();
 
 private:
     //! The sums of one transform, for each series.
@@ -83,6 +88,8 @@ private:
     const workspace d_cut;
     compute::queue& d_queue;
     std::unique_ptr<compute::queue> d_transforms;
+    std::unique_ptr<compute::queue> d_gathers;
+    bool d_is_gathering = false;
     core::history d_history;
     compute::buffer d_saw_invalid;
     std::vector<compute::buffer> d_sums;

@@ -211,6 +211,13 @@ private:
         }
     }
 
+    void settle() override
+    {
+        if (d_batches) {
+            d_batches->settle();
+        }
+    }
+
     void report() override
     {
         if (d_batches && d_batches->saw_invalid_samples()) {
