@@ -41,8 +41,10 @@ result time_engines(const lofar_job& setup, const compute::device& where)
     const auto cut = dedisperse::workspace::within(std::size_t{ 3 } << 30, job, where);
     dedisperse::batches dedisperser(job, cut, *on);
     const std::size_t batch_rows = cut.frames * setup.rows_per_frame();
-    // A CPU's batch is short, and the scales must be known within the warm-up.
-    const int interval = where.is_gpu() ? 0 : static_cast<int>(batch_rows);
+    // A CPU's batch is short, and the scales must be known within the warm-up. As by default, the
+    // interval is whole groups.
+    const int interval =
+        where.is_gpu() ? 0 : std::clamp(static_cast<int>(batch_rows) / 256 * 256, 256, 4096);
     scales::follower follower({ job.output, false, interval }, *on);
     follower.restart(job.describe_output(setup.input));
     requantise::quantiser quantiser(job.output, 8, *on);
