@@ -34,6 +34,14 @@ def test_auto_finds_the_weak_tones_beside_a_strong_carrier(device):
     assert np.allclose(np.sort(found.frequency), np.sort(bins), atol=0.3)
 
 
+def test_without_noise_weak_tones_are_counted_and_rounding_is_not(device):
+    size = 1 << 18
+    bins = 64.0 * np.arange(-1500, 1500, 10)
+    samples = between_bins(size, bins, [1] + [1e-5] * 299)
+    (found,) = find_tones(samples, 3, "dense", device)
+    assert found.tones_in_all == 300
+
+
 @pytest.mark.parametrize(("size", "frames"), [(4096, 256), (SIZE, 16)])
 @pytest.mark.parametrize("part", [np.asarray, np.real])
 def test_a_receivers_passband_has_no_tones(device, size, frames, part):

@@ -55,6 +55,16 @@ private:
         d_near.emplace(d_queue, peaks * sizeof(surroundings), "a list of tones");
     }
 
+    //! Without noise it makes peaks by the thousand. A few stay, which may be a weak chirp's.
+    void drop_rounding(std::vector<tone>& lines) const
+    {
+        while (lines.size() > peaks_for(d_asked.k) &&
+               power(lines.back().coefficient) <
+                   least_amplitude * least_amplitude * power(lines[0].coefficient)) {
+            lines.pop_back();
+        }
+    }
+
     //! All of them, so that they can be counted, unless they are more than `most_peaks`.
     std::vector<peak> significant_peaks()
     {
@@ -72,11 +82,13 @@ private:
                 surroundings_step{ source, list.list().result, d_near->on_device<surroundings>() });
             d_near->download();
         };
+        std::vector<tone> lines;
         for (;;) {
-            const unsigned kept = d_peaks
-                                      ->run(
-                                          source, [] {}, look_around)
-                                      .totals.kept;
+            d_peaks->run(
+                source, [] {}, look_around);
+            lines = d_peaks->list().fetched_tones();
+            drop_rounding(lines);
+            const auto kept = static_cast<unsigned>(lines.size());
             if (kept < d_peaks->list().k() || kept == most_peaks) {
                 break;
             }
@@ -84,7 +96,7 @@ private:
         }
         std::vector<peak> peaks;
         const surroundings* near = d_near->on_host<surroundings>();
-        for (const tone& line : d_peaks->list().fetched_tones()) {
+        for (const tone& line : lines) {
             if (const std::optional<double> noise = d_floor.noise_under(line, *near)) {
                 peaks.push_back({ line, *near, *noise });
             }
