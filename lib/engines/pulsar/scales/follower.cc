@@ -115,7 +115,8 @@ void follower::allocate(std::int64_t edge_cells)
                                                                      : d_queue.free_memory() / 2;
     const std::int64_t to_spare = cells_in(limit) - ahead;
     const bool fits_gpu = on_gpu && to_spare >= 1;
-    const std::int64_t useful = cells_in(std::size_t{ on_gpu ? 256U : 4U } << 20);
+    const std::size_t mebibytes = on_gpu ? 256 : 4 * std::min(compute::thread_count(), 16);
+    const std::int64_t useful = cells_in(mebibytes << 20);
     d_batch_cells = std::clamp<std::int64_t>(
         fits_gpu ? std::min(std::max(useful, cells_together), to_spare) : useful, 1, 512);
     d_least_cells = fits_gpu && useful <= cells_together ? d_batch_cells : 1;
@@ -281,7 +282,7 @@ void follower::plan(std::int64_t end_cell)
                             d_estimates.data<noise>(),
                             d_drifted.data<unsigned>() };
     if (!d_queue.device().is_gpu()) {
-        compute::run_each_on_cpu(step.count(), step, 1024);
+        compute::run_each_on_cpu(step.count(), step, 256);
     } else if constexpr (compute::built_with_cuda) {
         run_on_gpu(d_queue, d_parts, step.count(), step);
     }
