@@ -150,36 +150,44 @@ class contract_test : public CppUnit::TestFixture
         return outputs;
     }
 
-    void cuts_resets_and_streams_change_no_bit()
+    static void check_same_bits(const std::string& name, const maker& make)
     {
         const auto callers = compute::make_queue(device_under_test());
+        const kernel::engine::sptr engine = make(place_under_test());
+        engine->on_warning([](const std::string&) {});
+        const stream_format& format = engine->input_formats()[0];
+        const stream_description input = described(format);
+        const std::vector<float> values = noise(length * format.item_size() / sizeof(float));
+
+        CPPUNIT_ASSERT_EQUAL_MESSAGE(
+            name, engine->output_formats().size(), engine->begin(input).size());
+        const bytes whole = at_once(*engine, values);
+
+        // A stream at another level must leave no trace.
+        std::vector<float> louder = values;
+        std::transform(louder.begin(), louder.end(), louder.begin(), [](float x) { return 9 * x; });
+        engine->reset();
+        run_engine<std::uint8_t>(*engine, input, louder, length, 5000);
+        engine->reset();
+        CPPUNIT_ASSERT_MESSAGE(
+            name, whole == run_engine<std::uint8_t>(*engine, input, values, 1237, 311));
+
+        const kernel::engine::sptr guest =
+            make({ device_under_test().id(), callers->native_stream() });
+        guest->on_warning([](const std::string&) {});
+        CPPUNIT_ASSERT_EQUAL(callers->native_stream(), guest->stream());
+        CPPUNIT_ASSERT_MESSAGE(
+            name, whole == run_engine<std::uint8_t>(*guest, input, values, 9999, 4099));
+    }
+
+    void cuts_resets_and_streams_change_no_bit()
+    {
         for (const auto& [name, make] : every_engine()) {
-            const kernel::engine::sptr engine = make(place_under_test());
-            engine->on_warning([](const std::string&) {});
-            const stream_format& format = engine->input_formats()[0];
-            const stream_description input = described(format);
-            const std::vector<float> values = noise(length * format.item_size() / sizeof(float));
-
-            CPPUNIT_ASSERT_EQUAL_MESSAGE(
-                name, engine->output_formats().size(), engine->begin(input).size());
-            const bytes whole = at_once(*engine, values);
-
-            // A stream at another level must leave no trace.
-            std::vector<float> louder = values;
-            std::transform(
-                louder.begin(), louder.end(), louder.begin(), [](float x) { return 9 * x; });
-            engine->reset();
-            run_engine<std::uint8_t>(*engine, input, louder, length, 5000);
-            engine->reset();
-            CPPUNIT_ASSERT_MESSAGE(
-                name, whole == run_engine<std::uint8_t>(*engine, input, values, 1237, 311));
-
-            const kernel::engine::sptr guest =
-                make({ device_under_test().id(), callers->native_stream() });
-            guest->on_warning([](const std::string&) {});
-            CPPUNIT_ASSERT_EQUAL(callers->native_stream(), guest->stream());
-            CPPUNIT_ASSERT_MESSAGE(
-                name, whole == run_engine<std::uint8_t>(*guest, input, values, 9999, 4099));
+            try {
+                check_same_bits(name, make);
+            } catch (const std::runtime_error& problem) {
+                CPPUNIT_FAIL(name + ": " + problem.what());
+            }
         }
     }
 
