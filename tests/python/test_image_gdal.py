@@ -9,9 +9,11 @@ import sys
 import images
 import numpy as np
 import pytest
+import resources
 from flowgraphs import collect, run_chain
 from gnuradio import gpudsp
 from gnuradio.gpudsp.bench import swath
+from gnuradio.gpudsp.bench.timed_command import timed
 from gnuradio.gpudsp.pipelines import coregister, interferogram, offsets
 from gnuradio.gpudsp.pipelines.parts import coregistration
 from image_files import assert_reads, pixels_of, speckle, write_envi
@@ -154,6 +156,12 @@ def test_the_chain_on_a_long_pair_of_int16_shares_a_pass(tmp_path, device, monke
 
 def test_the_whole_command_is_timed(device):
     assert swath.run(device, (300, 320), runs=1)["coherence"] == pytest.approx(0.8, abs=0.02)
+
+
+def test_a_timed_commands_memory_is_its_own():
+    resources.skip_if_sanitized()
+    ballast = np.ones(512 << 20, np.uint8)
+    assert 16 << 20 < timed("bench", "--help")[1] < ballast.nbytes / 2
 
 
 def test_big_endian_pixels_are_read_by_their_side_file(tmp_path):

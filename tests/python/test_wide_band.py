@@ -21,7 +21,7 @@ NPOL 2
 NCHAN 1
 """
 CHAIN = """
-import resource, sys
+import re, sys
 from gnuradio import gpudsp, gr
 
 chain = [gpudsp.recording_source(sys.argv[1])]
@@ -37,7 +37,8 @@ flowgraph = gr.top_block()
 flowgraph.connect(*chain)
 flowgraph.run()
 assert not chain[-1].error()
-print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024, file=sys.stderr)
+# getrusage() would give pytest's peak where that is the greater.
+print(1024 * int(re.findall("VmHWM:(.*)kB", open("/proc/self/status").read())[0]), file=sys.stderr)
 """
 
 
