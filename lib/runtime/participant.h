@@ -5,6 +5,8 @@
 
 #include <gnuradio/gpudsp/api.h>
 
+#include <memory>
+
 namespace gr::gpudsp::runtime {
 
 class run_record;

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include <gnuradio/gpudsp/stream_format.h>
 
+#include "core/samples/require.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>
