@@ -100,12 +100,11 @@ private:
         const auto phases = facts.phases ? facts.phases : d_folded.facts.phases;
         d_folded.facts = facts;
         d_folded.facts.phases = phases;
-        d_missing = phases ? (products + std::size_t{ 1 }) * facts.channels : 0;
+        d_missing = phases ? d_folded.profiles() : 0;
         if (const std::size_t bytes = d_missing * profile_bytes(); bytes > d_values.bytes()) {
             d_values = queue().allocate(bytes, "a sub-integration");
         }
         d_folded.values = d_values.data<float>();
-        d_next = d_values.data();
     }
 
     std::size_t profile_bytes() const { return d_folded.bins * sizeof(float); }
@@ -120,8 +119,8 @@ private:
                  "to a folder",
                  d_path);
         }
-        input().read_into(d_next, items);
-        d_next += items * profile_bytes();
+        input().read_into(d_values.data() + (d_folded.profiles() - d_missing) * profile_bytes(),
+                          items);
         d_missing -= items;
         if (d_missing == 0 && !d_folded.is_empty()) {
             append();
@@ -175,7 +174,6 @@ private:
     stream_description d_description; //!< the same, with the profiles' own channels
     formats::folded_profiles d_folded;
     compute::buffer d_values;
-    std::byte* d_next = nullptr;
     std::size_t d_missing = 0; //!< of its profiles
     std::optional<formats::fold_writer> d_writer;
     formats::fold_overview d_overview;

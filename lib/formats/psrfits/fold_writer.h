@@ -15,6 +15,8 @@ struct folded_profiles {
     std::size_t bins = 0;
     const float* values = nullptr; //!< [product][channel][bin], and then the counts
 
+    //! With those of the counts.
+    std::size_t profiles() const { return (facts.products + std::size_t{ 1 }) * facts.channels; }
     const float* profile(std::size_t product, std::size_t channel) const
     {
         return &values[(product * facts.channels + channel) * bins];
