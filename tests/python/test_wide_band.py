@@ -2,12 +2,11 @@
 """A wide band from a DADA file: its benchmark, and memory that does not grow with the file."""
 
 import json
-import subprocess
 import sys
 
 import pytest
 import resources
-from launcher import TIME_LIMIT, succeed
+from launcher import succeed
 
 HEADER = """HDR_SIZE 4096
 UTC_START 2020-01-01-00:00:00
@@ -21,7 +20,7 @@ NPOL 2
 NCHAN 1
 """
 CHAIN = """
-import re, sys
+import sys
 from gnuradio import gpudsp, gr
 
 chain = [gpudsp.recording_source(sys.argv[1])]
@@ -37,8 +36,6 @@ flowgraph = gr.top_block()
 flowgraph.connect(*chain)
 flowgraph.run()
 assert not chain[-1].error()
-# getrusage() would give pytest's peak where that is the greater.
-print(1024 * int(re.findall("VmHWM:(.*)kB", open("/proc/self/status").read())[0]), file=sys.stderr)
 """
 
 
@@ -56,14 +53,11 @@ def test_the_fold_benchmark_passes_its_check(device):
 
 def test_memory_is_the_same_for_a_file_ten_times_as_long(device, tmp_path):
     def peak_memory(size):
-        resources.skip_if_sanitized()
         path = tmp_path / f"{size}.dada"
         with path.open("wb") as file:
             file.write(HEADER.encode())
             file.truncate(size)
-        command = [sys.executable, "-c", CHAIN, path, device]
-        result = subprocess.run(command, capture_output=True, timeout=TIME_LIMIT, check=True)
-        return int(result.stderr.split()[-1])
+        return resources.peak_memory([sys.executable, "-c", CHAIN, path, device])
 
     # The shorter file fills the source's ring; the longer one, a few MiB more of the others.
     assert peak_memory(2560 << 20) == pytest.approx(peak_memory(256 << 20), abs=32 << 20)
