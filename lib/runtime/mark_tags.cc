@@ -13,11 +13,13 @@ namespace {
 using entry = std::pair<pmt::pmt_t, pmt::pmt_t>;
 
 //! Interned once, since small tiles have thousands of these tags a second.
-const std::array<pmt::pmt_t, 4>& slope_keys()
+const std::array<pmt::pmt_t, 5>& slope_keys()
 {
-    static const std::array<pmt::pmt_t, 4> interned{
-        pmt::intern("azimuth"), pmt::intern("range"), pmt::intern("phase"), pmt::intern("valid")
-    };
+    static const std::array<pmt::pmt_t, 5> interned{ pmt::intern("azimuth"),
+                                                     pmt::intern("range"),
+                                                     pmt::intern("chirp"),
+                                                     pmt::intern("phase"),
+                                                     pmt::intern("valid") };
     return interned;
 }
 
@@ -70,14 +72,7 @@ entry entry_of(const kernel::clipped_values& clipped)
                              to_pmt(clipped.values)) };
 }
 
-entry entry_of(const kernel::phase_ramp& ramp)
-{
-    const auto& [azimuth, range, phase, valid] = slope_keys();
-    pmt::pmt_t value = pmt::acons(valid, pmt::from_bool(ramp.valid), pmt::make_dict());
-    value = pmt::acons(phase, pmt::from_double(ramp.phase), value);
-    value = pmt::acons(range, pmt::from_double(ramp.range), value);
-    return { keys().slopes, pmt::acons(azimuth, pmt::from_double(ramp.azimuth), value) };
-}
+entry entry_of(const kernel::phase_ramp& ramp) { return { keys().slopes, slopes_value(ramp) }; }
 
 entry entry_of(const kernel::frame_result& result)
 {
@@ -150,15 +145,34 @@ int read_trial_end(const gr::tag_t& tag, int trials)
     return static_cast<int>(trial);
 }
 
+pmt::pmt_t slopes_value(const kernel::phase_ramp& ramp)
+{
+    const auto without_slopes = [](const kernel::phase_ramp& of) {
+        const auto& [azimuth, range, chirp, phase, valid] = slope_keys();
+        pmt::pmt_t value = pmt::acons(valid, pmt::from_bool(of.valid), pmt::make_dict());
+        value = pmt::acons(phase, pmt::from_double(of.phase), value);
+        return pmt::acons(chirp, pmt::from_double(of.chirp), value);
+    };
+    // A dictionary is a list, so most tags can share their last entries.
+    static const pmt::pmt_t usual = without_slopes({});
+    const auto& [azimuth, range, chirp, phase, valid] = slope_keys();
+    const bool is_usual = ramp.valid && ramp.phase == 0 && ramp.chirp == 0;
+    return pmt::acons(
+        azimuth,
+        pmt::from_double(ramp.azimuth),
+        pmt::acons(range, pmt::from_double(ramp.range), is_usual ? usual : without_slopes(ramp)));
+}
+
 kernel::phase_ramp read_slopes(const pmt::pmt_t& value)
 {
-    const auto& [azimuth, range, phase, valid] = slope_keys();
+    const auto& [azimuth, range, chirp, phase, valid] = slope_keys();
     const auto number = [&](const pmt::pmt_t& key, const pmt::pmt_t& otherwise) {
         const pmt::pmt_t found =
             pmt::is_dict(value) ? pmt::dict_ref(value, key, otherwise) : pmt::PMT_NIL;
         if (!(pmt::is_real(found) || pmt::is_integer(found)) ||
             !std::isfinite(pmt::to_double(found))) {
-            fail("a gpudsp_slopes tag is {}; give a dictionary of finite azimuth and range",
+            fail("a gpudsp_slopes tag is {}; give a dictionary of finite azimuth and range, and a "
+                 "finite chirp and phase if any",
                  pmt::write_string(value));
         }
         return pmt::to_double(found);
@@ -166,7 +180,8 @@ kernel::phase_ramp read_slopes(const pmt::pmt_t& value)
     return { number(azimuth, pmt::PMT_NIL),
              number(range, pmt::PMT_NIL),
              number(phase, pmt::from_double(0)),
-             !pmt::is_false(pmt::dict_ref(value, valid, pmt::PMT_T)) };
+             !pmt::is_false(pmt::dict_ref(value, valid, pmt::PMT_T)),
+             number(chirp, pmt::from_double(0)) };
 }
 
 } // namespace gr::gpudsp::runtime

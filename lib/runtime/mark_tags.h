@@ -21,7 +21,8 @@ std::vector<samples::clipped_value> read_clipped(const pmt::pmt_t& value);
 
 // These throw std::runtime_error, with the cure.
 int read_trial_end(const gr::tag_t& tag, int trials);
-//! `phase` and `valid` may be left out.
+pmt::pmt_t slopes_value(const kernel::phase_ramp& ramp);
+//! `chirp`, `phase` and `valid` may be left out.
 kernel::phase_ramp read_slopes(const pmt::pmt_t& value);
 
 } // namespace gr::gpudsp::runtime

@@ -172,6 +172,28 @@ def test_reramp_refuses_tiles_without_slopes_of_their_own(tags, rows, words):
     assert words in last.error()
 
 
+def reramped(entries, device):
+    tag = flowgraphs.make_tag(0, "gpudsp_slopes", pmt.to_pmt(entries))
+    block = gpudsp.reramp(8, 8, device)
+    return run_through(np.ones((8, 8), np.complex64), block, tags=[tag]).pixels(), block.error()
+
+
+@pytest.mark.parametrize("more", [{}, {"chirp": 0.05}, {"phase": 1}, {"chirp": -0.1, "phase": 2}])
+def test_reramp_takes_a_users_own_tag(more, device):
+    pixels, error = reramped({"azimuth": 0.3, "range": -1, **more}, device)
+    row, col = np.mgrid[:8, :8]
+    phase = 0.3 * row - col + more.get("chirp", 0) * row**2 / 2 + more.get("phase", 0)
+    assert error == ""
+    assert_close(pixels.reshape(8, 8), np.exp(1j * phase))
+
+
+@pytest.mark.parametrize("name", ["azimuth", "range", "chirp", "phase"])
+@pytest.mark.parametrize("value", [np.nan, "0.1"])
+def test_reramp_refuses_a_tag_without_finite_numbers(name, value):
+    _, error = reramped({"azimuth": 0.3, "range": -1, name: value}, "cpu")
+    assert "give a dictionary of finite" in error
+
+
 def test_the_envisat_image_has_its_known_slopes(device, real_data):
     image = np.fromfile(real_data / "sar/envisat_HH_500x500.c64", np.complex64).reshape(500, 500)
     block = gpudsp.deramp(500, 500, device=device)

@@ -3,7 +3,7 @@
 #include <gnuradio/gpudsp/kernel/deramp.h>
 
 #include "blocks/sar/image_block.h"
-#include "blocks/sar/image_tags.h"
+#include "runtime/mark_tags.h"
 
 namespace gr::gpudsp {
 namespace {
@@ -34,7 +34,7 @@ private:
     void put_mark(const kernel::mark& marked) override
     {
         const auto& removed = std::get<kernel::phase_ramp>(marked.what);
-        gr::tag_t tag = runtime::tag_at(marked.item, runtime::keys().slopes, ramp_value(removed));
+        gr::tag_t tag = runtime::tag_of(marked);
         tag.srcid = d_source;
         if (d_tags) {
             output().add_tag(tag);

@@ -2,20 +2,8 @@
 #include "blocks/sar/image_tags.h"
 
 #include "core/samples/require.h"
-#include "runtime/mark_tags.h"
-
-#include <cmath>
 
 namespace gr::gpudsp {
-namespace {
-
-const pmt::pmt_t& chirp_key()
-{
-    static const pmt::pmt_t key = pmt::intern("chirp");
-    return key;
-}
-
-} // namespace
 
 pmt::pmt_t georeference_value(const formats::georeference& place)
 {
@@ -54,22 +42,6 @@ formats::georeference next_georeference(const runtime::input_port& in)
         }
     }
     return {};
-}
-
-pmt::pmt_t ramp_value(const kernel::phase_ramp& ramp)
-{
-    return pmt::acons(
-        chirp_key(), pmt::from_double(ramp.chirp), runtime::tag_of({ 0, 0, ramp }).value);
-}
-
-kernel::phase_ramp read_ramp(const pmt::pmt_t& value)
-{
-    kernel::phase_ramp ramp = runtime::read_slopes(value);
-    ramp.chirp = pmt::to_double(pmt::dict_ref(value, chirp_key(), pmt::from_double(0)));
-    if (!std::isfinite(ramp.chirp)) {
-        fail("a gpudsp_slopes tag has a chirp of {}; give a finite one", ramp.chirp);
-    }
-    return ramp;
 }
 
 } // namespace gr::gpudsp

@@ -6,8 +6,6 @@
 #include "runtime/gr_internals/ports.h"
 #include "runtime/tags.h"
 
-#include <gnuradio/gpudsp/kernel/mark.h>
-
 namespace gr::gpudsp {
 
 //! PMT_NIL if it is empty.
@@ -15,9 +13,5 @@ pmt::pmt_t georeference_value(const formats::georeference& place);
 formats::georeference read_georeference(const pmt::pmt_t& value);
 //! That on a port's next item, which may be empty.
 formats::georeference next_georeference(const runtime::input_port& in);
-
-//! The value of a gpudsp_slopes tag.
-pmt::pmt_t ramp_value(const kernel::phase_ramp& ramp);
-kernel::phase_ramp read_ramp(const pmt::pmt_t& value);
 
 } // namespace gr::gpudsp

@@ -3,7 +3,7 @@
 #include <gnuradio/gpudsp/reramp.h>
 
 #include "blocks/sar/image_block.h"
-#include "blocks/sar/image_tags.h"
+#include "runtime/mark_tags.h"
 
 #include <algorithm>
 
@@ -33,7 +33,7 @@ private:
         // A tile has a tag from each deramp that it met, and copies where branches rejoined.
         if (std::find(d_sources.begin(), d_sources.end(), tag.srcid) == d_sources.end()) {
             d_sources.push_back(tag.srcid);
-            engine().add_mark({ 0, tag.offset, read_ramp(tag.value) });
+            engine().add_mark({ 0, tag.offset, runtime::read_slopes(tag.value) });
         }
         return false;
     }

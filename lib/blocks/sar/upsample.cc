@@ -3,7 +3,7 @@
 #include <gnuradio/gpudsp/upsample.h>
 
 #include "blocks/sar/image_block.h"
-#include "blocks/sar/image_tags.h"
+#include "runtime/mark_tags.h"
 
 namespace gr::gpudsp {
 namespace {
@@ -20,7 +20,7 @@ private:
     bool passes_on(gr::tag_t& tag, int port) override
     {
         if (tag.key == runtime::keys().slopes) {
-            tag.value = ramp_value(d_kernel.upsampled(read_ramp(tag.value)));
+            tag.value = runtime::slopes_value(d_kernel.upsampled(runtime::read_slopes(tag.value)));
         }
         return tile_block::passes_on(tag, port);
     }
