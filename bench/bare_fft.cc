@@ -29,13 +29,12 @@ double bare_fft_rate(compute::queue& on, std::size_t length)
         }
         const compute::buffer output = on.allocate(input.bytes(), "the benchmark");
         const compute::cuda_fft_plan fft(on, length, count, CUFFT_C2C);
-        return static_cast<double>(passes * count * length) / median_seconds(9, [&] {
+        return static_cast<double>(passes * count * length) / median_seconds(on, 9, [&] {
                    for (int pass = 0; pass < passes; ++pass) {
                        fft.run(input.data<float2>(),
                                output.data<float2>(),
                                compute::direction::inverse);
                    }
-                   on.wait_eagerly();
                });
     }
 #endif

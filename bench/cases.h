@@ -51,5 +51,7 @@ case_list tile_neighbours();
 
 //! The median time of `runs` calls, after one to warm up. `action` waits for its own work.
 double median_seconds(int runs, const std::function<void()>& action);
+//! The same, until `on` is idle. It spins, since waking from a wait would take 2% of the time.
+double median_seconds(compute::queue& on, int runs, const std::function<void()>& action);
 
 } // namespace gr::gpudsp::bench

@@ -117,11 +117,10 @@ double forward_transform_rate(std::size_t fft_size, const compute::device& where
         const compute::buffer output =
             on->allocate(frames * bins * sizeof(float2), "the benchmark");
         const compute::cuda_real_fft fft(*on, fft_size, frames);
-        return passes * frames / median_seconds(9, [&] {
+        return passes * frames / median_seconds(*on, 9, [&] {
                    for (int pass = 0; pass < passes; ++pass) {
                        fft.run(input.data<float>(), output.data<float2>());
                    }
-                   on->wait_eagerly();
                });
     }
 #endif

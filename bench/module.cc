@@ -94,6 +94,15 @@ double median_seconds(int runs, const std::function<void()>& action)
     return times[times.size() / 2];
 }
 
+double median_seconds(compute::queue& on, int runs, const std::function<void()>& action)
+{
+    return median_seconds(runs, [&] {
+        action();
+        while (!on.idle()) {
+        }
+    });
+}
+
 } // namespace gr::gpudsp::bench
 
 PYBIND11_MODULE(_cases, module)

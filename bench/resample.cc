@@ -39,10 +39,7 @@ result resample(const compute::device& where)
         input.data<sar::pixel>(), rows, static_cast<int>(scene.cols), rows
     };
     const auto rate_of = [&](const std::function<void()>& action) {
-        return static_cast<double>(scene.pixels()) / median_seconds(5, [&] {
-                   action();
-                   on->wait_eagerly();
-               });
+        return static_cast<double>(scene.pixels()) / median_seconds(*on, 5, action);
     };
     const double copy_rate = rate_of([&] { on->copy(output.data(), input.data(), input.bytes()); });
 

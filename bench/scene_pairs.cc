@@ -20,13 +20,12 @@ sar::shape scene_for(const compute::device& where)
 template <typename Strip>
 double seconds_in_strips(compute::queue& on, const sar::strip_plan& plan, const Strip& strip)
 {
-    return median_seconds(5, [&] {
+    return median_seconds(on, 5, [&] {
         for (std::int64_t band = 0; band < plan.results().rows; band += plan.strip_bands) {
             strip(band,
                   band * plan.step.rows * plan.scene.cols,
                   std::min(plan.strip_bands, plan.results().rows - band));
         }
-        on.wait_eagerly();
     });
 }
 

@@ -135,10 +135,8 @@ double bare_fft_seconds(frame_set& frames, std::size_t size)
     compute::queue& on = frames.on().worker;
     const auto fft = compute::make_row_fft<float>(on, size, 1);
     const compute::buffer spectrum = on.allocate(size * sizeof(value), "the benchmark");
-    return median_seconds(9, [&] {
-        fft->run(static_cast<const value*>(frames.next()), spectrum.data<value>());
-        on.wait_eagerly();
-    });
+    return median_seconds(
+        on, 9, [&] { fft->run(static_cast<const value*>(frames.next()), spectrum.data<value>()); });
 }
 
 //! Frames a second from a host ring. It holds half a frame three times, so the tones' bins are

@@ -55,11 +55,9 @@ public:
     double unchecked_rate(const std::function<void()>& action) const
     {
         const int passes = d_queue->device().is_gpu() ? 8 : 1;
-        return static_cast<double>(passes * pixels()) / median_seconds(passes + 3, [&] {
+        return static_cast<double>(passes * pixels()) / median_seconds(*d_queue, passes + 3, [&] {
                    for (int pass = 0; pass < passes; ++pass) {
                        action();
-                   }
-                   while (!d_queue->idle()) { // waking from a wait would take 2% of the time
                    }
                });
     }
