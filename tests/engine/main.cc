@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
-// Runs the suites on one device: engine-tests cpu|cuda [long|seeds|sparse|none]
+// Runs the suites on one device: engine-tests cpu|cuda [engines|long|seeds|sparse|none [TEST]]
+// TEST is one fixture or test, such as gr::gpudsp::test::sar_engine_test.
 #include "support.h"
 
 #include <cppunit/extensions/TestFactoryRegistry.h>
@@ -34,7 +35,7 @@ try {
     if (!chosen.is_gpu() && suites == "engines") {
         runner.addTest(CppUnit::TestFactoryRegistry::getRegistry("host").makeTest());
     }
-    return runner.run() ? EXIT_SUCCESS : EXIT_FAILURE;
+    return runner.run(count > 3 ? arguments[3] : "") ? EXIT_SUCCESS : EXIT_FAILURE;
 } catch (const std::exception& problem) {
     std::cerr << problem.what() << '\n';
     return EXIT_FAILURE;
