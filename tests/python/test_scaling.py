@@ -88,6 +88,17 @@ def test_what_clips_comes_back_exactly(device, tmp_path, bits):
         assert np.all(abs(unclipped[own]) > 2**bits)
 
 
+@pytest.mark.parametrize("channels", [256, 300])
+def test_a_channels_levels_do_not_depend_on_the_bands_width(device, tmp_path, channels):
+    data = powers(9000, channels=channels)
+    data[5000, ..., -3] = np.nan
+    data[700:720, ..., -7] *= 50
+    wide = scaled(tmp_path, data, device, "wide")
+    narrow = scaled(tmp_path, data[..., -20:].copy(), device, "narrow")
+    np.testing.assert_allclose(read(wide)[1][1000:4000].std(0), PER_SIGMA, rtol=0.1)
+    np.testing.assert_array_equal(read(wide)[1][..., -20:], read(narrow)[1])
+
+
 def test_joined_parts_keep_their_clipped_values(tmp_path):
     data = powers(500, channels=8)
     data[[7, 7, 300], 0, 0, [1, 6, 5]] = 1e4, 2e4, -3e4

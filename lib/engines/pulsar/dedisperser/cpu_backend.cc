@@ -67,7 +67,23 @@ public:
 
     void gather(const gathering& work) override
     {
-        // Tiles that fit the first-level cache, since this is a transposition.
+        if (work.per_row == 1) {
+            transpose(work, [](const gathering& own, std::size_t series, std::int64_t row) {
+                own.rows[row * own.series + series] =
+                    own.finish(series, own.sums[series * own.pitch + row]);
+            });
+        } else {
+            transpose(work, [](const gathering& own, std::size_t series, std::int64_t row) {
+                own.store(series, row, own.total(series, row, 0, 1));
+            });
+        }
+    }
+
+private:
+    //! In tiles that fit the first-level cache.
+    template <typename Move>
+    static void transpose(const gathering& work, const Move& move)
+    {
         constexpr std::size_t tile = 64;
         const std::size_t across = compute::divide_up(work.series, tile);
         const auto rows = static_cast<std::size_t>(work.all_rows());
@@ -82,14 +98,13 @@ public:
                 for (std::int64_t row = top; row < bottom; ++row) {
                     for (std::size_t series = strip; series < std::min(strip + 16, right);
                          ++series) {
-                        local.store(series, row, local.total(series, row, 0, 1));
+                        move(local, series, row);
                     }
                 }
             }
         });
     }
 
-private:
     template <typename Task>
     static void for_each(int outer, int inner, const Task& task)
     {

@@ -115,8 +115,7 @@ void follower::allocate(std::int64_t edge_cells)
                                                                      : d_queue.free_memory() / 2;
     const std::int64_t to_spare = cells_in(limit) - ahead;
     const bool fits_gpu = on_gpu && to_spare >= 1;
-    const std::size_t mebibytes = on_gpu ? 256 : 4 * std::min(compute::thread_count(), 16);
-    const std::int64_t useful = cells_in(mebibytes << 20);
+    const std::int64_t useful = cells_in(std::size_t{ on_gpu ? 256U : 4U } << 20);
     d_batch_cells = std::clamp<std::int64_t>(
         fits_gpu ? std::min(std::max(useful, cells_together), to_spare) : useful, 1, 512);
     d_least_cells = fits_gpu && useful <= cells_together ? d_batch_cells : 1;
@@ -164,8 +163,11 @@ void follower::measure(const float* input, std::int64_t count)
     const std::size_t cells = divide_up(begun + count, rows());
     const std::int64_t first = d_held.end() / rows();
     float* const ring = d_held.at<float>(d_held.end() - begun);
-    if (!d_queue.device().is_gpu()) {
-        // A thread takes whole cache lines.
+    // A core takes whole cache lines, and runs of them if it can: only those are prefetched.
+    if (!d_queue.device().is_gpu() && d_series >= 256) {
+        const measure_step<256> step{ ring, begun, input, begun + count, first, d_shape, d_table };
+        compute::run_each_on_cpu(cells * step.strips(), step, 1);
+    } else if (!d_queue.device().is_gpu()) {
         const measure_step<16> step{ ring, begun, input, begun + count, first, d_shape, d_table };
         compute::run_each_on_cpu(cells * step.strips(), step, 16);
     } else if constexpr (compute::built_with_cuda) {
