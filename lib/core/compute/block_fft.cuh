@@ -12,7 +12,7 @@ struct fft_thread {
     float2* exchange;
 };
 
-//! `PerThread` is 16 or 32. `WithinWarp` says that a transform's threads all lie in one warp.
+//! `PerThread` is 8, 16 or 32. `WithinWarp` says that a transform's threads all lie in one warp.
 template <int Size, int PerThread, bool WithinWarp = false>
 class block_fft
 {

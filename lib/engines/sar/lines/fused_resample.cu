@@ -233,12 +233,14 @@ struct choose {
     template <typename Size>
     fused_kernel operator()(Size /*size*/) const
     {
-        using share = line_share<Size::value, Across>;
         if constexpr (!Across) {
             if (factor == 2) {
-                return fused_kernel::of<share>(doubling_kernel<share>);
+                // With more threads, a short row's stores fill whole lines of the cache.
+                using row = line_share<Size::value, false, (Size::value <= 64 ? 8 : 16)>;
+                return fused_kernel::of<row>(doubling_kernel<row>);
             }
         }
+        using share = line_share<Size::value, Across>;
         return fused_kernel::of<share>(resample_kernel<share>);
     }
 };
