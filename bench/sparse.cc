@@ -210,7 +210,7 @@ void sweep_job(compute::queue& on,
                        { "snr_db", snr_db },
                        { "on_host", on_host },
                        { "tone_finder", job.between_bins } });
-        // Noise 30 dB down passes the check, and 10 dB down does not.
+        // Noise 30 dB down passes the sparse FFT's check, though not the tone finder's.
         if (snr_db >= 30 &&
             point["auto_seconds"] / point["dense_seconds"] > sweep.baseline / sweep.rate) {
             sweep.rate = 1 / point["auto_seconds"];
