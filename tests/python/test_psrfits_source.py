@@ -203,6 +203,41 @@ def test_a_bad_file_is_refused_with_its_name_and_the_cause(words):
     assert "in.fits" in str(refusal.value)
 
 
+def with_card(key, card):
+    at = SOUND.index(f"{key:<8}=".encode(), 2880)
+    return SOUND[:at] + f"{card:<80}".encode() + SOUND[at + 80 :]
+
+
+@pytest.mark.parametrize(
+    "key, card, words",
+    [
+        ("TTYPE2", "TTYPE2  =" + "x" * 71, "card 11"),
+        ("TTYPE2", "TTYPE2  = (" + " " * 68 + ")", "card 11"),
+        ("BITPIX", "BITPIX  = (", "valid BITPIX"),
+        ("NAXIS1", "NAXIS1  = -86", "valid NAXIS1"),
+        ("NAXIS2", "NAXIS2  = 'five'", "valid NAXIS2"),
+        ("PCOUNT", "", "valid PCOUNT"),
+        ("TFIELDS", "TFIELDS = 2000000000", "valid TFIELDS"),
+    ],
+)
+def test_a_card_that_cfitsio_cannot_survive_is_refused(key, card, words):
+    with pytest.raises(RuntimeError, match=f"in.fits is cut or damaged .*{words}"):
+        gpudsp.recording_source([saved(with_card(key, card))])
+
+
+@pytest.mark.parametrize(
+    "key, card",
+    [
+        ("NAXIS2", "NAXIS2  = +5/ rows"),
+        ("TFIELDS", "TFIELDS =   006 / " + "x" * 62),
+        ("TTYPE6", "TTYPE6  = 'DATA" + " " * 64 + "'"),
+        ("TTYPE6", "TTYPE6  = DATA"),
+    ],
+)
+def test_a_card_in_free_format_is_read(key, card):
+    assert_array_equal(values_of(with_card(key, card)), SPECTRA)
+
+
 @pytest.mark.parametrize(
     "name", ["!a.fits", "a.fits[1]", "a+1", "mem://a", "file://a", " a.fits", "a.gz", "~", "stdin"]
 )

@@ -5,6 +5,7 @@
 #include "formats/common/text.h"
 #include "formats/files/input_file.h"
 #include "formats/files/output_files.h"
+#include "formats/psrfits/table_header.h"
 
 #include <fcntl.h>
 #include <fitsio.h>
@@ -102,6 +103,7 @@ struct fits_file::state {
 
     std::string name;
     bool writes = false;
+    const input_file* input = nullptr;
     descriptor file;
     void* memory = nullptr;
     std::size_t memory_size = 0;
@@ -124,6 +126,7 @@ fits_file fits_file::open(const input_file& file)
     if (!copy) {
         fail("{} cannot be opened: {}", file.path(), last_system_error());
     }
+    own->input = &file;
     own->attach(std::move(copy));
     return fits_file(std::move(own));
 }
@@ -171,7 +174,13 @@ bool fits_file::move_to_table(const std::string& name)
 {
     // fits_movnam_hdu() does not tell a damaged header from an absent one.
     constexpr int most_tables = 1000;
+    move_to_primary();
     for (int number = 2; number < most_tables; ++number) {
+        if (d_state->input != nullptr) {
+            LONGLONG next = 0;
+            d_state->call("a header", fits_get_hduaddrll, d_state->fits, nullptr, nullptr, &next);
+            check_table_header(*d_state->input, next, number - 1);
+        }
         int type = 0;
         int status = 0;
         if (fits_movabs_hdu(d_state->fits, number, &type, &status) == END_OF_FILE) {

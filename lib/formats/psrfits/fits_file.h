@@ -36,6 +36,7 @@ struct fits_cell {
 class fits_file
 {
 public:
+    //! It keeps a reference to `file`.
     static fits_file open(const input_file& file);
     //! With an empty primary HDU. A file that exists is emptied in place, so it may be the .part
     //! of an output_files: flush() this before its complete().
