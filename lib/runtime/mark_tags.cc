@@ -4,7 +4,6 @@
 #include "core/samples/require.h"
 #include "runtime/subintegration_tag.h"
 
-#include <array>
 #include <cmath>
 
 namespace gr::gpudsp::runtime {
@@ -13,14 +12,26 @@ namespace {
 using entry = std::pair<pmt::pmt_t, pmt::pmt_t>;
 
 //! Interned once, since small tiles have thousands of these tags a second.
-const std::array<pmt::pmt_t, 5>& slope_keys()
+struct slope_names {
+    pmt::pmt_t azimuth = pmt::intern("azimuth");
+    pmt::pmt_t range = pmt::intern("range");
+    pmt::pmt_t chirp = pmt::intern("chirp");
+    pmt::pmt_t phase = pmt::intern("phase");
+    pmt::pmt_t valid = pmt::intern("valid");
+};
+
+const slope_names& slope_keys()
 {
-    static const std::array<pmt::pmt_t, 5> interned{ pmt::intern("azimuth"),
-                                                     pmt::intern("range"),
-                                                     pmt::intern("chirp"),
-                                                     pmt::intern("phase"),
-                                                     pmt::intern("valid") };
+    static const slope_names interned;
     return interned;
+}
+
+pmt::pmt_t without_slopes(const kernel::phase_ramp& ramp)
+{
+    const slope_names& key = slope_keys();
+    pmt::pmt_t value = pmt::acons(key.valid, pmt::from_bool(ramp.valid), pmt::make_dict());
+    value = pmt::acons(key.phase, pmt::from_double(ramp.phase), value);
+    return pmt::acons(key.chirp, pmt::from_double(ramp.chirp), value);
 }
 
 entry entry_of(const stream_description& /*description*/)
@@ -147,20 +158,12 @@ int read_trial_end(const gr::tag_t& tag, int trials)
 
 pmt::pmt_t slopes_value(const kernel::phase_ramp& ramp)
 {
-    const auto without_slopes = [](const kernel::phase_ramp& of) {
-        const auto& [azimuth, range, chirp, phase, valid] = slope_keys();
-        pmt::pmt_t value = pmt::acons(valid, pmt::from_bool(of.valid), pmt::make_dict());
-        value = pmt::acons(phase, pmt::from_double(of.phase), value);
-        return pmt::acons(chirp, pmt::from_double(of.chirp), value);
-    };
     // A dictionary is a list, so most tags can share their last entries.
     static const pmt::pmt_t usual = without_slopes({});
-    const auto& [azimuth, range, chirp, phase, valid] = slope_keys();
     const bool is_usual = ramp.valid && ramp.phase == 0 && ramp.chirp == 0;
-    return pmt::acons(
-        azimuth,
-        pmt::from_double(ramp.azimuth),
-        pmt::acons(range, pmt::from_double(ramp.range), is_usual ? usual : without_slopes(ramp)));
+    pmt::pmt_t value = is_usual ? usual : without_slopes(ramp);
+    value = pmt::acons(slope_keys().range, pmt::from_double(ramp.range), value);
+    return pmt::acons(slope_keys().azimuth, pmt::from_double(ramp.azimuth), value);
 }
 
 kernel::phase_ramp read_slopes(const pmt::pmt_t& value)
