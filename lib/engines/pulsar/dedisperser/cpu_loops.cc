@@ -113,18 +113,23 @@ void add_runs(const float* __restrict values, int count, int run, float* __restr
 GPUDSP_VECTORISED
 void add_intensities(voltage_arrays voltages, int count, float* __restrict sums)
 {
-    const auto squares = [](const float* parts) {
-        four_floats even = {};
-        four_floats odd = {};
+    using eight_floats = float __attribute__((vector_size(32)));
+    const auto add_squares = [](const float* parts, eight_floats& sum) {
+#pragma GCC unroll 4
         for (int i = 0; i < 32; i += 8) {
-            even += load(parts + i) * load(parts + i);
-            odd += load(parts + i + 4) * load(parts + i + 4);
+            eight_floats values;
+            std::memcpy(&values, parts + i, sizeof values);
+            sum += values * values;
         }
-        return even + odd;
     };
     for (std::size_t i = 0; i < static_cast<std::size_t>(count) / 16; ++i) {
-        const four_floats x = squares(voltages.x + 32 * i);
-        sums[i] = total(voltages.y != nullptr ? x + squares(voltages.y + 32 * i) : x);
+        eight_floats sum = {};
+        add_squares(voltages.x + 32 * i, sum);
+        if (voltages.y != nullptr) {
+            add_squares(voltages.y + 32 * i, sum);
+        }
+        sums[i] = total(four_floats{ sum[0], sum[1], sum[2], sum[3] } +
+                        four_floats{ sum[4], sum[5], sum[6], sum[7] });
     }
 }
 
